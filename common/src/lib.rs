@@ -10,7 +10,7 @@
 //! | 5 | `quicksilver`, `spartan` |
 //! | 4 | `vole`, [`statement`], [`commit`], [`sumcheck`] |
 //! | 3 | `ot`, [`backend`], `code` |
-//! | 2 | [`channel`], `poly`, and below them `symmetric` |
+//! | 2 | [`channel`], `poly`, [`fft`], and below them `symmetric` |
 //! | 1 | [`field`], `soundness` |
 //! | 0 | `simd`, `secret`, `progress`, and below them `workers` and `error` |
 
@@ -22,6 +22,7 @@ pub mod channel;
 mod code;
 pub mod commit;
 mod error;
+pub mod fft;
 pub mod field;
 #[cfg(feature = "interactive")]
 pub mod interactive;

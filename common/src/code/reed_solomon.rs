@@ -1,5 +1,8 @@
 //! Reed–Solomon by FFT. A message is a polynomial's coefficients, and position `j` of its codeword
 //! the value at `ω` to the power of `j` with its bits reversed.
+//!
+//! In a binary field the same steps are the additive FFT of Lin, Chung and Han: the coefficients are in
+//! their basis, and position `j` is the sum of those elements of Cantor's basis that its bits pick.
 
 use super::encoder::{Sink, Work};
 use crate::error::{Error, Result};
@@ -13,11 +16,11 @@ const SERIAL: usize = 1 << 10;
 const LEAF: usize = 1 << 6;
 
 pub(super) struct ReedSolomon {
-    /// For each block, the square root of the power of `X` that it is reduced by.
+    /// One for each block.
     twiddles: Constants,
 }
 
-/// A polynomial modulo `X^len - ζ²`, in `len` packs.
+/// A polynomial modulo the one that vanishes on `len` columns, in as many packs.
 #[derive(Clone, Copy)]
 struct Block {
     /// Among the blocks of its length, in the order of their columns.
@@ -33,11 +36,7 @@ impl ReedSolomon {
     pub(super) fn new<F: Scalar>(engine: &dyn Engine<F>, len: usize) -> Result<Self> {
         let no_fft =
             || Error::Unsupported(format!("a Reed–Solomon code of length {len} in a field without that FFT"));
-        F::root_of_unity(len.ilog2()).ok_or_else(no_fft)?;
-        let mut twiddles = vec![F::UNIT];
-        for root in (2..=len.ilog2()).flat_map(F::root_of_unity) {
-            (0..twiddles.len()).for_each(|i| twiddles.push(twiddles[i] * root));
-        }
+        let twiddles = F::twiddles(len.ilog2()).ok_or_else(no_fft)?;
         Ok(Self { twiddles: engine.factors(&twiddles) })
     }
 
@@ -55,7 +54,7 @@ impl ReedSolomon {
         self.split(work, Block { number: 0, used, layers: 0 }, packs, sink);
     }
 
-    /// Reduces a block to its remainders modulo `X^(len/2) - ζ` and `X^(len/2) + ζ`, depth first. One with
+    /// Reduces a block to its remainders for each half of its columns, depth first. One with
     /// no wanted column is left out, which halves the work for the columns of an opening.
     fn split<F, T: Send>(
         &self,
@@ -120,7 +119,8 @@ mod tests {
     use super::*;
     use crate::code::encoder::tests::codewords;
     use crate::code::{Code, Encoder};
-    use crate::field::Kernels;
+    use crate::field::binary::cantor;
+    use crate::field::{Binary128, Kernels};
     use crate::field::curves::Bls12381;
     use crate::field::scalar::tests::{Fp127, scalars};
 
@@ -129,7 +129,7 @@ mod tests {
         for (len, coefficients) in [(2usize, 1), (16, 5), (16, 16), (64, 33), (256, 65), (1 << 17, 33_000)] {
             let rows = [1, 2].map(|seed| scalars::<Bls12381>(seed, coefficients));
             let (found, root) =
-                (codewords(Code::ReedSolomon, len, &rows), Bls12381::root_of_unity(len.ilog2()).unwrap());
+                (codewords(Code::ReedSolomon, len, &rows), <Bls12381 as ark_ff::FftField>::get_root_of_unity(len as u64).unwrap());
             for at in (0..len).rev().step_by(len / 256 * 9 + 1) {
                 let x = ark_ff::Field::pow(&root, [at.reverse_bits() as u64 >> (usize::BITS - len.ilog2())]);
                 let values =
@@ -143,5 +143,22 @@ mod tests {
             codewords(Code::ReedSolomon, 1 << 19, &[constant]).iter().all(|&value| value == Bls12381::UNIT)
         );
         assert!(matches!(Encoder::<Fp127>::shared(Code::ReedSolomon, 1, 4), Err(Error::Unsupported(_))));
+    }
+
+    #[test]
+    fn in_a_binary_field_it_is_the_values_on_cantors_subspace() {
+        for (len, coefficients) in [(2usize, 1), (16, 5), (16, 16), (256, 65), (1 << 13, 2_100)] {
+            let row = scalars::<Binary128>(1, coefficients);
+            let found = codewords(Code::ReedSolomon, len, std::slice::from_ref(&row));
+            for at in (0..len).rev().step_by(len / 256 * 9 + 1) {
+                // The basis is the products of x, S(x), S(S(x)) and so on, where S(x) = x² + x.
+                let (mut basis, mut x) = (vec![Binary128::UNIT], cantor::point::<1>(at));
+                while basis.len() < coefficients {
+                    (0..basis.len()).for_each(|i| basis.push(basis[i] * x));
+                    x = x * x + x;
+                }
+                assert_eq!(found[at], Binary128::dot(&row, &basis));
+            }
+        }
     }
 }

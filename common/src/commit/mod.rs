@@ -77,7 +77,7 @@ impl<F: Scalar> Brakedown<F> {
         }
         let shape =
             |hides| tensor::best_shape::<F>(1 << variables, code, security.min(128) + SPARE_BITS, hides);
-        let has_fft = shape(true).mask.is_none_or(|mask| F::root_of_unity(mask.columns.ilog2()).is_some());
+        let has_fft = shape(true).mask.is_none_or(|mask| F::twiddles(mask.columns.ilog2()).is_some());
         let scheme = Self { tensor: Tensor::new(shape(has_fft))?, variables, workers };
         scheme.soundness().require(security).map(|_| scheme)
     }

@@ -1,7 +1,6 @@
 //! The fields that statements are written over, and the larger ones that their tags lie in.
 
 mod ark;
-#[cfg(test)]
 pub(crate) mod binary;
 mod catalogue;
 pub(crate) mod engine;
@@ -21,6 +20,7 @@ mod tags;
 mod view;
 
 pub use ark::Ark;
+pub use binary::{Binary, Binary128, Binary256};
 pub(crate) use catalogue::{FieldUser, TagUser, Tags, with_extension};
 pub(crate) use engine::Engine;
 use extension::Extension;
@@ -29,13 +29,13 @@ pub use mersenne::{M61, Mersenne61};
 pub use modulus::Modulus;
 pub(crate) use modulus::{FILE_LIMBS, MAX_LIMBS};
 pub(crate) use prime::Prime;
-#[cfg(any(test, feature = "measure"))]
 pub(crate) use scalar::Kernels;
 pub use scalar::Scalar;
 pub(crate) use scalar::curves;
 pub(crate) use small::PrimeScalar;
 pub(crate) use table::Table;
 pub(crate) use tags::{Gates, PrimeTags, TagField, Value};
+pub(crate) use view::Words;
 
 /// A prime field: [`F2`], [`Mersenne61`], or any other as an [`Ark`].
 ///

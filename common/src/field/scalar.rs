@@ -9,6 +9,7 @@ use ark_ff::fields::{Fp, MontBackend, MontConfig};
 use ark_ff::{AdditiveGroup, BigInt, FftField, Field, PrimeField};
 use zeroize::Zeroize;
 
+use super::Engine;
 use super::view::Words;
 use crate::error::{Error, Result};
 use crate::simd::carry::{self, add_row};
@@ -16,7 +17,8 @@ use crate::simd::carry::{self, add_row};
 /// A hashed challenge from a smaller field could be searched for.
 const LEAST_BITS: u32 = 120;
 
-/// An element of a field for sum-checks and commitments: any `ark-ff` prime field in Montgomery form.
+/// An element of a field for sum-checks and commitments: any `ark-ff` prime field in Montgomery form, or
+/// a [`Binary`](super::Binary) one.
 #[expect(private_bounds, reason = "it seals the trait")]
 pub trait Scalar:
     Kernels
@@ -72,8 +74,9 @@ pub(crate) trait Kernels: Words {
     fn point(number: u64) -> Self;
     /// `1 / self`, where that is not zero.
     fn reciprocal(self) -> Self;
-    /// An element of the order `2^log`, if there is one.
-    fn root_of_unity(log: u32) -> Option<Self>;
+    /// For the first blocks of each layer of an FFT of `2^log` points, what their butterflies multiply by.
+    /// `None` if there is no such FFT.
+    fn twiddles(log: u32) -> Option<Vec<Self>>;
     fn accumulate(sum: &mut Self::Sum, a: Self, b: Self);
     fn reduce(sum: Self::Sum) -> Self;
     /// `self + other`, with no branch to mispredict.
@@ -82,6 +85,11 @@ pub(crate) trait Kernels: Words {
     fn minus(self, other: Self) -> Self;
     /// `None` for any bytes that are not an element's.
     fn decode(bytes: &[u8]) -> Option<Self>;
+
+    /// An engine for this field alone.
+    fn own_engine() -> Option<Box<dyn Engine<Self>>> {
+        None
+    }
 
     /// A uniform element, from as many random bytes as it takes.
     fn sample(mut fill: impl FnMut(&mut [u8])) -> Self {
@@ -150,11 +158,14 @@ impl<C: MontConfig<N>, const N: usize> Kernels for Fp<MontBackend<C, N>, N> {
         self.inverse().unwrap_or_default()
     }
 
-    fn root_of_unity(log: u32) -> Option<Self> {
-        Some(
-            (0..Self::TWO_ADICITY.checked_sub(log)?)
-                .fold(Self::TWO_ADIC_ROOT_OF_UNITY, |root, _| root.square()),
-        )
+    /// A block is a polynomial modulo `X^len - ζ²`, and its twiddle is `ζ`.
+    fn twiddles(log: u32) -> Option<Vec<Self>> {
+        let mut twiddles = (log <= Self::TWO_ADICITY).then(|| vec![Self::ONE])?;
+        for order in 2..=log {
+            let root = (order..Self::TWO_ADICITY).fold(Self::TWO_ADIC_ROOT_OF_UNITY, |root, _| root.square());
+            (0..twiddles.len()).for_each(|i| twiddles.push(twiddles[i] * root));
+        }
+        Some(twiddles)
     }
 
     #[inline(always)]

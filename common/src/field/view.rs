@@ -50,6 +50,5 @@ unsafe impl<C: MontConfig<N>, const N: usize> Words for Fp<MontBackend<C, N>, N>
     };
 }
 
-// SAFETY: it is a transparent `[u64; 2]`.
-#[cfg(test)]
-unsafe impl Words for super::binary::Binary {}
+// SAFETY: it is a transparent array of words, and each value of those is an element.
+unsafe impl<const N: usize> Words for super::Binary<N> {}

@@ -32,6 +32,13 @@ pub(crate) trait Simd: Copy {
     fn load(self, blocks: &[Block]) -> Self::Vector;
     /// Writes the first `LANES` blocks.
     fn store(self, vector: Self::Vector, blocks: &mut [Block]);
+    /// Reads the first `2·LANES` words, which need not be aligned as blocks are.
+    fn load_words(self, words: &[u64]) -> Self::Vector;
+    fn store_words(self, vector: Self::Vector, words: &mut [u64]);
+    /// The blocks of both in turn.
+    fn zip(self, a: Self::Vector, b: Self::Vector) -> [Self::Vector; 2];
+    /// Undoes [`zip`](Self::zip).
+    fn unzip(self, a: Self::Vector, b: Self::Vector) -> [Self::Vector; 2];
     fn xor(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn and(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// Adds the 64-bit halves.
@@ -85,7 +92,7 @@ pub(crate) trait Simd: Copy {
     }
 }
 
-const MAX_LANES: usize = 4;
+pub(crate) const MAX_LANES: usize = 4;
 
 /// Vectors that a kernel keeps in flight to hide the latency of AES.
 pub(crate) const UNROLL: usize = 4;
@@ -200,14 +207,14 @@ thread_local! {
 }
 
 /// Defines a function whose body runs at the current [`Level`], with `simd: S` in scope.
-/// References among its arguments take the lifetime `'a`.
+/// References among its arguments take the lifetime `'a`. It may have one constant parameter.
 macro_rules! kernel {
-    ($(#[$doc:meta])* $vis:vis fn $name:ident<$S:ident>($simd:ident, $($arg:ident: $type:ty),* $(,)?)
+    ($(#[$doc:meta])* $vis:vis fn $name:ident<$S:ident $(, const $N:ident)?>($simd:ident, $($arg:ident: $type:ty),* $(,)?)
         $(-> $output:ty)? $body:block) => {
         $(#[$doc])*
-        $vis fn $name<'a>($($arg: $type),*) $(-> $output)? {
-            struct Call<'a> { $($arg: $type),* }
-            impl $crate::simd::Kernel for Call<'_> {
+        $vis fn $name<'a $(, const $N: usize)?>($($arg: $type),*) $(-> $output)? {
+            struct Call<'a $(, const $N: usize)?> { $($arg: $type),* }
+            impl<$(const $N: usize)?> $crate::simd::Kernel for Call<'_ $(, $N)?> {
                 type Output = $crate::simd::kernel!(@output $($output)?);
                 #[inline(always)]
                 fn run<$S: $crate::simd::Simd>(self, $simd: $S) -> Self::Output {

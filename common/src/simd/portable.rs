@@ -49,6 +49,26 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
+    fn load_words(self, words: &[u64]) -> Block {
+        Block::new(words[0], words[1])
+    }
+
+    #[inline(always)]
+    fn store_words(self, vector: Block, words: &mut [u64]) {
+        words[..2].copy_from_slice(&vector.halves());
+    }
+
+    #[inline(always)]
+    fn zip(self, a: Block, b: Block) -> [Block; 2] {
+        [a, b]
+    }
+
+    #[inline(always)]
+    fn unzip(self, a: Block, b: Block) -> [Block; 2] {
+        [a, b]
+    }
+
+    #[inline(always)]
     fn xor(self, a: Block, b: Block) -> Block {
         a ^ b
     }

@@ -45,7 +45,7 @@ pub(super) use methods;
 macro_rules! level {
     ($(#[$doc:meta])* $name:ident, $vector:ty, $register:ident, [$($feature:tt),*],
      $xor:ident, $and:ident, $add:ident, $equal:expr, $shuffle:ident, $left:ident, $right:ident,
-     $clmul:ident, $round:ident, $last_round:ident) => {
+     $clmul:ident, $round:ident, $last_round:ident, $zip:ident, $unzip:ident) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug)]
         pub(crate) struct $name(());
@@ -101,6 +101,20 @@ macro_rules! level {
             }
 
             #[inline(always)]
+            fn load_words(self, words: &[u64]) -> $vector {
+                let lanes = &words[..2 * Self::LANES];
+                // SAFETY: as in `load`.
+                unsafe { lanes.as_ptr().cast::<$vector>().read_unaligned() }
+            }
+
+            #[inline(always)]
+            fn store_words(self, vector: $vector, words: &mut [u64]) {
+                let lanes = &mut words[..2 * Self::LANES];
+                // SAFETY: as in `store`.
+                unsafe { lanes.as_mut_ptr().cast::<$vector>().write_unaligned(vector) }
+            }
+
+            #[inline(always)]
             fn keep_scalar(self, mut word: u32) -> u32 {
                 // SAFETY: the assembly is only a comment.
                 unsafe { asm!("/* {0:e} */", inout(reg) word, options(pure, nomem, nostack, preserves_flags)) };
@@ -114,6 +128,8 @@ macro_rules! level {
             }
 
             methods! {
+                fn zip(a: $vector, b: $vector) -> [$vector; 2] { $zip(a, b) }
+                fn unzip(a: $vector, b: $vector) -> [$vector; 2] { $unzip(a, b) }
                 fn xor(a: $vector, b: $vector) -> $vector { $xor(a, b) }
                 fn and(a: $vector, b: $vector) -> $vector { $and(a, b) }
                 fn add_halves(a: $vector, b: $vector) -> $vector { $add(a, b) }
@@ -146,11 +162,37 @@ macro_rules! level {
     };
 }
 
+#[inline]
+#[target_feature(enable = "ssse3")]
+fn zip_128(a: __m128i, b: __m128i) -> [__m128i; 2] {
+    [a, b]
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn zip_256(a: __m256i, b: __m256i) -> [__m256i; 2] {
+    [_mm256_permute2x128_si256::<0x20>(a, b), _mm256_permute2x128_si256::<0x31>(a, b)]
+}
+
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn zip_512(a: __m512i, b: __m512i) -> [__m512i; 2] {
+    let [low, high] = cast([0u64, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15]);
+    [_mm512_permutex2var_epi64(a, low, b), _mm512_permutex2var_epi64(a, high, b)]
+}
+
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn unzip_512(a: __m512i, b: __m512i) -> [__m512i; 2] {
+    [_mm512_shuffle_i64x2::<0b10_00_10_00>(a, b), _mm512_shuffle_i64x2::<0b11_01_11_01>(a, b)]
+}
+
 level! {
     /// AES-NI and PCLMULQDQ.
     AesNi, __m128i, xmm_reg, ["aes", "pclmulqdq", "ssse3", "sse4.1"],
     _mm_xor_si128, _mm_and_si128, _mm_add_epi64, _mm_cmpeq_epi64, _mm_shuffle_epi32,
-    _mm_slli_epi32, _mm_srai_epi32, _mm_clmulepi64_si128, _mm_aesenc_si128, _mm_aesenclast_si128
+    _mm_slli_epi32, _mm_srai_epi32, _mm_clmulepi64_si128, _mm_aesenc_si128, _mm_aesenclast_si128,
+    zip_128, zip_128
 }
 
 level! {
@@ -158,7 +200,7 @@ level! {
     Avx2, __m256i, ymm_reg, ["aes", "pclmulqdq", "avx2", "bmi2", "vaes", "vpclmulqdq"],
     _mm256_xor_si256, _mm256_and_si256, _mm256_add_epi64, _mm256_cmpeq_epi64, _mm256_shuffle_epi32,
     _mm256_slli_epi32, _mm256_srai_epi32, _mm256_clmulepi64_epi128, _mm256_aesenc_epi128,
-    _mm256_aesenclast_epi128
+    _mm256_aesenclast_epi128, zip_256, zip_256
 }
 
 #[inline]
@@ -173,5 +215,5 @@ level! {
     ["aes", "pclmulqdq", "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi2", "vaes", "vpclmulqdq"],
     _mm512_xor_si512, _mm512_and_si512, _mm512_add_epi64, equal_halves_512, _mm512_shuffle_epi32,
     _mm512_slli_epi32, _mm512_srai_epi32, _mm512_clmulepi64_epi128, _mm512_aesenc_epi128,
-    _mm512_aesenclast_epi128
+    _mm512_aesenclast_epi128, zip_512, unzip_512
 }

@@ -7,7 +7,7 @@ use super::products::Term;
 use super::small::{GROUP, SmallRows};
 use super::stored::StoredGates;
 use super::*;
-use crate::field::binary::Binary;
+use crate::field::Binary128;
 use crate::field::curves::{Bls12381, Bn254};
 use crate::field::scalar::tests::{Fp127, P256, scalars};
 use crate::field::small::LARGE;
@@ -126,7 +126,7 @@ proptest! {
         threads in 1..4usize,
         field in 0..5usize,
     ) {
-        let agree = [products_agree::<Bn254>, products_agree::<Bls12381>, products_agree::<Fp127>, products_agree::<P256>, products_agree::<Binary>];
+        let agree = [products_agree::<Bn254>, products_agree::<Bls12381>, products_agree::<Fp127>, products_agree::<P256>, products_agree::<Binary128>];
         agree[field](variables, &lens, &factors, weighting, threads);
     }
 
@@ -146,10 +146,10 @@ fn products_of_every_degree_up_to_33_and_wide_windows_have_the_textbooks_message
     for degree in 1..=33 {
         let factors = [(0..degree).map(|i| i % 3).collect()];
         products_agree::<Bn254>(5, &[255; 3], &factors, (degree % 2 == 0).then_some(!0), 1);
-        products_agree::<Binary>(4, &[255; 3], &factors, None, 1);
+        products_agree::<Binary128>(4, &[255; 3], &factors, None, 1);
     }
     products_agree::<Bn254>(18, &[255, 200, 9], &[vec![0, 1], vec![2]], Some(!0), 2);
-    products_agree::<Binary>(16, &[255; 3], &[vec![0, 1]], None, 2);
+    products_agree::<Binary128>(16, &[255; 3], &[vec![0, 1]], None, 2);
     products_agree::<Fp127>(18, &[255; 3], &[vec![0, 1, 2, 0]], None, 2);
 }
 

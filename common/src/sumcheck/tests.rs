@@ -2,7 +2,7 @@ use std::num::NonZeroUsize;
 
 use super::*;
 use crate::field::Kernels;
-use crate::field::binary::Binary;
+use crate::field::Binary128;
 use crate::field::curves::Bn254;
 use crate::field::scalar::tests::{Fp64, Fp127, scalars};
 use crate::poly::evaluate;
@@ -51,7 +51,7 @@ fn true_sums_hold_and_false_ones_do_not_in_any_characteristic() {
     }
     run::<Bn254>();
     run::<Fp127>();
-    run::<Binary>();
+    run::<Binary128>();
 }
 
 #[test]

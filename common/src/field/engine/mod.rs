@@ -4,6 +4,7 @@
 //! [`Engine::pack_len`] words. Packs lie in memory that starts on a cache line, and words that are all
 //! zero are a pack of zeros. Every engine gives the same elements.
 
+mod clmul;
 #[cfg(target_arch = "x86_64")]
 mod numbers;
 #[cfg(target_arch = "x86_64")]
@@ -12,6 +13,7 @@ mod plain;
 #[cfg(test)]
 mod tests;
 
+pub(super) use clmul::Clmul;
 pub(crate) use plain::Plain;
 
 use super::Scalar;
@@ -77,7 +79,8 @@ pub(crate) trait Engine<F>: Send + Sync {
     fn factors(&self, elements: &[F]) -> Constants;
     /// `out[i] = from[2i] + by[0]·(from[2i + 1] - from[2i])`.
     fn fold(&self, out: &mut [F], by: &Constants, from: &[F]);
-    /// `low + t·high` and `low - t·high`, where `t` is `twiddles[block]`. They need not be settled.
+    /// `low + t·high` and `low - t·high`, where `t` is `twiddles[block]`. They need not be settled. In a
+    /// binary field the second is `low + (t + 1)·high`.
     fn butterflies(&self, low: &mut [u64], high: &mut [u64], twiddles: &Constants, block: usize);
     /// Butterflies between the halves of `packs` as `block`, and so on down to single packs, with the
     /// halves of block `b` as blocks `2·b` and `2·b + 1`.
@@ -110,6 +113,7 @@ pub(crate) fn available<F: Scalar>(is_allowed: impl Fn(&str) -> bool) -> Vec<Box
     let plain: Box<dyn Engine<F>> = Box::new(Plain::<true>);
     let engines = [
         Some(plain),
+        F::own_engine(),
         #[cfg(target_arch = "x86_64")]
         is_allowed("avx2").then(packed::avx2).flatten(),
         #[cfg(target_arch = "x86_64")]

@@ -17,10 +17,28 @@ fn at<F: Scalar>(from: &[F], place: usize) -> F {
     from.get(place).copied().unwrap_or(F::NOUGHT)
 }
 
+/// For packs of so many elements as they are.
+pub(super) fn load<F: Scalar, const LANES: usize>(packs: &mut [u64], lanes: [&[F]; MOST_LANES], stride: usize) {
+        for (i, pack) in F::of_words_mut(packs).as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+            *pack = std::array::from_fn(|lane| at(lanes[lane], i * stride));
+        }
+}
+
+pub(super) fn store<F: Scalar, const LANES: usize>(packs: &[u64], out: &mut [F], height: usize) {
+    if height == LANES {
+        let len = out.len().min(packs.len() / F::WORDS);
+        return out[..len].copy_from_slice(&F::of_words(packs)[..len]);
+    }
+        for (out, pack) in out.chunks_exact_mut(height).zip(F::of_words(packs).chunks_exact(LANES)) {
+            out.copy_from_slice(&pack[..height]);
+        }
+}
+
 fn butterflies<F: Scalar>(low: &mut [F], high: &mut [F], twiddle: F) {
     for (low, high) in low.iter_mut().zip(high) {
         let term = *high * twiddle;
-        (*low, *high) = (low.plus(term), low.minus(term));
+        let other = if F::PRIME.is_some() { term } else { term.plus(*high) };
+        (*low, *high) = (low.plus(term), low.minus(other));
     }
 }
 
@@ -38,15 +56,11 @@ impl<F: Scalar, const DELAYS: bool> Engine<F> for Plain<DELAYS> {
     }
 
     fn load(&self, packs: &mut [u64], lanes: [&[F]; MOST_LANES], stride: usize) {
-        for (i, pack) in F::of_words_mut(packs).as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-            *pack = std::array::from_fn(|lane| at(lanes[lane], i * stride));
-        }
+        load::<F, LANES>(packs, lanes, stride);
     }
 
     fn store(&self, packs: &[u64], out: &mut [F], height: usize) {
-        for (out, pack) in out.chunks_exact_mut(height).zip(F::of_words(packs).chunks_exact(LANES)) {
-            out.copy_from_slice(&pack[..height]);
-        }
+        store::<F, LANES>(packs, out, height);
     }
 
     fn add(&self, packs: &mut [u64], other: &[u64]) {

@@ -3,7 +3,7 @@
 use ark_ff::fields::{Fp128, Fp256, MontBackend, MontConfig};
 
 use super::*;
-use crate::field::binary::Binary;
+use crate::field::{Binary128, Binary256};
 use crate::field::curves::{Bls12381, Bn254};
 use crate::field::scalar::tests::{Fp127, P256, largest, scalars};
 use crate::secret::SecretPages;
@@ -77,7 +77,8 @@ fn laws<F: Scalar>(engine: &dyn Engine<F>, a: &[F], b: &[F]) {
         for _ in 0..LAZY_LAYERS {
             engine.butterflies(&mut low, &mut high, &twiddles, 0);
             std::mem::swap(&mut low, &mut high);
-            expected.iter_mut().for_each(|(a, b)| (*a, *b) = (*a - twiddle * *b, *a + twiddle * *b));
+            let other = if F::PRIME.is_some() { twiddle } else { twiddle + F::UNIT };
+            expected.iter_mut().for_each(|(a, b)| (*a, *b) = (*a - other * *b, *a + twiddle * *b));
         }
         [&mut low, &mut high].into_iter().for_each(|packs| engine.settle(packs));
         assert!(unpacked(engine, &low).into_iter().zip(unpacked(engine, &high)).eq(expected));
@@ -103,5 +104,6 @@ fn every_engine_computes_what_the_field_does_up_to_its_bounds() {
     let most = run::<Bn254>();
     assert_eq!([run::<Bls12381>(), run::<Fp127>(), run::<Fp256<MontBackend<Largest, 4>>>()], [most; 3]);
     assert_eq!(run::<Fp128<MontBackend<Smallest, 2>>>(), most);
-    assert_eq!([run::<P256>(), run::<Binary>(), run::<ark_bls12_381::Fq>()], [1; 3]);
+    assert_eq!([run::<P256>(), run::<ark_bls12_381::Fq>()], [1; 2]);
+    crate::testing::at_every_level(|| assert_eq!([run::<Binary128>(), run::<Binary256>()], [2; 2]));
 }

@@ -18,6 +18,7 @@ fn times_x(a: Block) -> Block {
 
 /// A sum of products in each lane, not yet reduced, in Karatsuba's form:
 /// `low + (low + middle + high)·x^64 + high·x^128`.
+#[derive(Clone, Copy)]
 pub(crate) struct Products<S: Simd> {
     simd: S,
     low: S::Vector,
@@ -48,8 +49,19 @@ impl<S: Simd> Products<S> {
         s.xor(raised, s.clmul::<0x01>(a, s.splat(Block::new(OVERFLOW, 0))))
     }
 
+    /// The low 128 bits, and the high ones.
     #[inline(always)]
-    fn reduce(&self) -> S::Vector {
+    pub(super) fn halves(&self) -> [S::Vector; 2] {
+        let s = self.simd;
+        let middle = s.swap_halves(s.xor(self.middle, s.xor(self.low, self.high)));
+        [
+            s.xor(self.low, s.and(middle, s.splat(Block::HIGH_HALF))),
+            s.xor(self.high, s.and(middle, s.splat(Block::LOW_HALF))),
+        ]
+    }
+
+    #[inline(always)]
+    pub(super) fn reduce(&self) -> S::Vector {
         let middle = self.simd.xor(self.middle, self.simd.xor(self.low, self.high));
         let upper = self.simd.xor(middle, self.times_x64(self.high));
         self.simd.xor(self.low, self.times_x64(upper))
