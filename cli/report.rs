@@ -5,7 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
-use amalgam_common::proof::Header;
+use amalgam_common::proof::{Header, System};
 use amalgam_common::statement::BitOrder;
 use amalgam_common::{Error, Result};
 use amalgam_proto::{Traffic, printable};
@@ -115,9 +115,13 @@ impl Report {
     /// Adds what a proof file has. One that is rejected has no soundness.
     pub fn of_file(self, header: &Header, soundness_bits: Option<u32>) -> Self {
         self.sound_to(soundness_bits)
-            .noting(format!("{} code", header.code))
+            .noting(if header.system == System::Aurora {
+                "aurora".into()
+            } else {
+                format!("{} code", header.code)
+            })
             .with("mode", NON_INTERACTIVE)
-            .with("system", header.system())
+            .with("system", header.system.to_string())
             .with("code", header.code.to_string())
             .with("context", &*header.context)
             .with("public_digest", header.public.to_string())

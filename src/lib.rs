@@ -7,7 +7,7 @@
 pub use amalgam_common::interactive::{LinkSpeed, Provable};
 pub use amalgam_common::{
     Check, Digest, Error, FileError, Progress, ProofReader, ProofWriter, Result, Soundness, Transcript,
-    Workers, backend, commit, field, proof, statement, sumcheck,
+    Workers, backend, commit, fft, field, proof, statement, sumcheck,
 };
 pub use amalgam_daemon::{Access, Role, Settings, Shutdown};
 pub use amalgam_proto::{Address, Tls, Traffic, submit};

@@ -22,12 +22,13 @@ const DEFAULT_GATES: u64 = 100_000_000;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// What to measure. All but the last are interactive proofs between two processes
+    /// What to measure. All but the last two are interactive proofs between two processes
     name: Name,
     /// For boolean and arithmetic, the number of products, such as 1000000 or 1e9 [default: 1e8]
     #[arg(long, value_name = "N", value_parser = flags::number, conflicts_with = "size")]
     gates: Option<u64>,
-    /// For r1cs the number of constraints [default: 2^16 to 2^22], and else as in `amalgam example`
+    /// For r1cs the number of constraints [default: 2^16 to 2^22], for bristol the bytes of a SHA-256
+    /// preimage [default: AES and three sizes], and else as in `amalgam example`
     #[arg(long, value_name = "N", value_parser = flags::number)]
     size: Option<u64>,
     /// For arithmetic, matmul and inner-product, a prime such as 2, 2**31-1 or bn254 [default: 2**61-1]
@@ -66,6 +67,8 @@ enum Name {
     Sis,
     /// Proof files of circom statements, with both codes
     R1cs,
+    /// Proof files of Boolean circuits, with both systems
+    Bristol,
 }
 
 enum Work {
@@ -84,9 +87,11 @@ impl Args {
             Name::Boolean => Ok(Some(Work::Gates(F2.modulus(), gates))),
             Name::Arithmetic => Ok(Some(Work::Gates(self.field.unwrap_or(Mersenne61.modulus()), gates))),
             _ if self.gates.is_some() => misplaced("--gates"),
-            Name::R1cs if self.field.is_some() => misplaced("--field"),
-            Name::R1cs if self.verifier.is_some() || self.listen.is_some() => misplaced("a second host"),
-            Name::R1cs => Ok(None),
+            Name::R1cs | Name::Bristol if self.field.is_some() => misplaced("--field"),
+            Name::R1cs | Name::Bristol if self.verifier.is_some() || self.listen.is_some() => {
+                misplaced("a second host")
+            }
+            Name::R1cs | Name::Bristol => Ok(None),
             Name::Matmul => Ok(Some(Work::Arrays(Arrays::MatrixProduct))),
             Name::InnerProduct => Ok(Some(Work::Arrays(Arrays::InnerProduct))),
             Name::Sis => Ok(Some(Work::Arrays(Arrays::Sis))),
@@ -119,7 +124,8 @@ pub fn run(mut args: Args) -> Result<bool> {
     let (work, threads) = (args.work()?, *args.party.threads.get_or_insert(NonZeroUsize::MIN));
     let Some(work) = work else {
         return bench_files::run(&bench_files::Settings {
-            constraints: args.size,
+            is_bristol: matches!(args.name, Name::Bristol),
+            size: args.size,
             threads,
             security: args.party.security,
             json: args.json,

@@ -37,7 +37,7 @@ fn size(text: &str) -> Result<u64, &'static str> {
 enum Name {
     /// I know a message with this SHA-256 digest
     Sha256,
-    /// The same as circom's files, which can also have a proof file
+    /// The same as circom's files
     Sha256R1cs,
     /// I know an AES-128 key that turns this plaintext into this ciphertext
     Aes,

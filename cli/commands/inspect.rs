@@ -28,7 +28,7 @@ pub fn run(args: &Args) -> Result<()> {
     let statement = progress::show("reading", None, || flags::read_statement(&args.file))?;
     let (modulus, (mut fields, lines)) = (statement.workload().modulus(), details(&statement));
     let modes = ["interactive", NON_INTERACTIVE];
-    let modes = &modes[..1 + usize::from(proof::require_supported(&statement).is_ok())];
+    let modes = &modes[..1 + usize::from(proof::require_supported(&statement, &Default::default()).is_ok())];
     if args.json {
         fields["format"] = statement.format().into();
         fields["field"] = modulus.to_string().into();
@@ -53,9 +53,10 @@ fn describe_proof(args: &Args) -> Result<()> {
         return print(json!({
             "format": "proof",
             "version": header.version,
-            "system": header.system(),
+            "system": header.system.to_string(),
             "code": header.code.to_string(),
             "field": header.modulus.to_string(),
+            "argument_field": header.field_name(),
             "security": header.security,
             "statement": header.statement.to_string(),
             "public_digest": header.public.to_string(),
@@ -67,9 +68,9 @@ fn describe_proof(args: &Args) -> Result<()> {
         "format     proof, version {}; not verified\nsystem     {} with the {} code, over {}\nsecurity   {} bits\n\
          size       {}\nstatement  {}\npublic     {}\ncontext    {:?}",
         header.version,
-        header.system(),
+        header.system,
         header.code,
-        header.modulus.name().unwrap_or_default(),
+        header.field_name(),
         header.security,
         bytes(len),
         header.statement,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use amalgam_common::proof::{self, Code};
+use amalgam_common::proof::{self, Code, System};
 use amalgam_common::statement::{BitOrder, Instance};
 use amalgam_common::{Error, Result};
 use amalgam_proto::v1::file::Role;
@@ -50,7 +50,8 @@ pub struct Args {
     /// For a proof file, the code of the commitment [default: reed-solomon]
     #[arg(long)]
     code: Option<CodeName>,
-    /// For a proof file, the argument [default: spartan]
+    /// For a proof file, the argument: spartan, or for a Boolean circuit aurora, whose proofs are smaller and
+    /// slower to make [default: spartan]
     #[arg(long)]
     system: Option<String>,
     #[command(flatten)]
@@ -85,6 +86,10 @@ impl Args {
         self.out.is_some() || self.non_interactive
     }
 
+    fn system(&self) -> Result<System> {
+        self.system.as_deref().map_or(Ok(System::default()), str::parse)
+    }
+
     fn code(&self) -> Option<Code> {
         self.code.map(|code| match code {
             CodeName::ReedSolomon => Code::ReedSolomon,
@@ -95,9 +100,7 @@ impl Args {
 
 pub fn run(args: &Args) -> Result<bool> {
     let misuse = |cause: &str| Err(Error::Usage(cause.into()));
-    if let Some(system) = args.system.as_ref().filter(|system| *system != "spartan") {
-        return Err(Error::Unsupported(format!("the system {system}; there is only spartan")));
-    }
+    args.system()?;
     match (&args.prover, &args.out, &args.verifier) {
         _ if !args.makes_file() && (args.code.is_some() || args.system.is_some()) => {
             misuse("--code and --system cannot be used with an interactive proof")
@@ -141,6 +144,7 @@ fn through_daemon(args: &Args, url: &str) -> Result<bool> {
         degree: args.degree.try_into().unwrap_or(u32::MAX),
         slow_link: matches!(args.link, Link::Slow),
         code: args.code().map(|code| code.to_string()).unwrap_or_default(),
+        system: args.system.clone().unwrap_or_default(),
         low_memory: args.effort.low_memory,
         no_small_values: args.effort.no_small_values,
     };
@@ -179,10 +183,10 @@ fn to_verifier(args: &Args, url: &str) -> Result<bool> {
 fn to_file(args: &Args, path: &Path) -> Result<Report> {
     let (start, mut options) = (Instant::now(), proof::Options::default());
     (options.security, options.workers) = (args.party.security, args.party.workers()?);
-    options.code = args.code();
+    (options.system, options.code) = (args.system()?, args.code());
     (options.low_memory, options.no_small_values) = (args.effort.low_memory, args.effort.no_small_values);
     let (statement, public, witness) = progress::show("reading", None, || args.inputs.read())?;
-    proof::require_supported(&statement)?;
+    proof::require_supported(&statement, &options)?;
     let (loaded, mut file) = (start.elapsed(), proof_file::create(path)?);
     let instance = match evaluate(Instance::new(&statement, &public, Some(&witness))?)? {
         Ok(instance) => instance,

@@ -7,9 +7,9 @@
 //! |---|---|
 //! | 7 | `measure` |
 //! | 6 | [`interactive`], [`proof`] |
-//! | 5 | `quicksilver`, `spartan` |
+//! | 5 | `quicksilver`, `spartan`, `aurora` |
 //! | 4 | `vole`, [`statement`], [`commit`], [`sumcheck`] |
-//! | 3 | `ot`, [`backend`], `code` |
+//! | 3 | `ot`, [`backend`], `code`, `rank1` |
 //! | 2 | [`channel`], `poly`, [`fft`], and below them `symmetric` |
 //! | 1 | [`field`], `soundness` |
 //! | 0 | `simd`, `secret`, `progress`, and below them `workers` and `error` |
@@ -17,6 +17,7 @@
 // The lower layers hold much that only the interactive mode uses.
 #![cfg_attr(not(feature = "interactive"), allow(dead_code, unused_imports, unused_macros))]
 
+mod aurora;
 pub mod backend;
 pub mod channel;
 mod code;
@@ -35,6 +36,7 @@ mod progress;
 pub mod proof;
 #[cfg(feature = "interactive")]
 mod quicksilver;
+mod rank1;
 mod secret;
 mod simd;
 mod soundness;

@@ -29,6 +29,24 @@ pub(crate) fn at_every_level(test: impl Fn()) {
     }
 }
 
+/// Makes two tests of each generic function: over BN254, and over GF(2^128).
+macro_rules! in_both_characteristics {
+    ($($name:ident),* $(,)?) => {$(
+        mod $name {
+            #[test]
+            fn odd() {
+                super::$name::<$crate::field::curves::Bn254>();
+            }
+
+            #[test]
+            fn two() {
+                super::$name::<$crate::field::Binary128>();
+            }
+        }
+    )*};
+}
+pub(crate) use in_both_characteristics;
+
 /// Sees each message that its party sends, and may change it.
 pub(crate) type Cheat = Box<dyn FnMut(&mut [u8]) + Send>;
 

@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use amalgam_common::fft::Algorithm::{Cantor, GaoMateer, Lch};
+use amalgam_common::fft::Precomputation::{Bases, Full, Table};
 use amalgam_common::measure::Step;
 
+use crate::ours::binary::{PAPERS_RATE, aurora, fft, general_fft, small_ffts};
 use crate::ours::commitment::{self, Field127, Field255, encode};
 use crate::ours::proof;
 use crate::ours::sumcheck::{long_product, outer, product};
@@ -132,6 +135,52 @@ pub const COMPARISONS: &[Comparison] = &[
             side("ark-groth16", groth16::chain),
             side("Amalgam", proof::default),
             with_avx2("Amalgam, AVX2", proof::default),
+        ],
+    },
+    Comparison {
+        name: "fft",
+        prepare: None,
+        sides: &[
+            side("LCH", |setting| fft(setting, Lch, Table)),
+            with_avx2("LCH, AVX2", |setting| fft(setting, Lch, Table)),
+            side("Cantor, table", |setting| fft(setting, Cantor, Table)),
+            with_avx2("Cantor, table, AVX2", |setting| fft(setting, Cantor, Table)),
+            side("Cantor, all factors", |setting| fft(setting, Cantor, Full)),
+            side("Cantor, no factors", |setting| fft(setting, Cantor, Bases)),
+            side("Gao–Mateer, Cantor's basis", |setting| fft(setting, GaoMateer, Table)),
+            side("Gao–Mateer, level 1", |setting| general_fft(setting, Bases)),
+            side("Gao–Mateer, level 2", |setting| general_fft(setting, Full)),
+        ],
+    },
+    Comparison {
+        name: "small-ffts",
+        prepare: None,
+        sides: &[
+            side("LCH", |setting| small_ffts(setting, Lch)),
+            side("Cantor", |setting| small_ffts(setting, Cantor)),
+            side("Gao–Mateer", |setting| small_ffts(setting, GaoMateer)),
+        ],
+    },
+    Comparison {
+        name: "aurora",
+        prepare: None,
+        sides: &[
+            side("LCH", |setting| aurora(setting, Lch, PAPERS_RATE)),
+            with_avx2("LCH, AVX2", |setting| aurora(setting, Lch, PAPERS_RATE)),
+            side("Cantor", |setting| aurora(setting, Cantor, PAPERS_RATE)),
+            side("Gao–Mateer", |setting| aurora(setting, GaoMateer, PAPERS_RATE)),
+            side("LCH, the paper's domain", |setting| aurora(setting, Lch, Some(6))),
+            side("LCH, the smallest proof", |setting| aurora(setting, Lch, None)),
+        ],
+    },
+    Comparison {
+        name: "preimage",
+        prepare: Some(proof::write_preimage),
+        sides: &[
+            side("Spartan", proof::default),
+            with_avx2("Spartan, AVX2", proof::default),
+            side("Spartan, Spielman", proof::spielman),
+            side("Aurora", proof::aurora),
         ],
     },
 ];

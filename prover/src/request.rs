@@ -91,8 +91,7 @@ fn method(spec: &JobSpec, named: &Named, daemon: &DaemonOptions) -> Result<Metho
         .map_err(|_| Status::unimplemented(format!("unsupported: mode {}", spec.mode)))?
         == Mode::NonInteractive
     {
-        proof::require_supported(&named.statement)
-            .map_err(|error| Status::unimplemented(error.to_string()))?;
+        let unsupported = |error: amalgam_common::Error| Status::unimplemented(printable(&error.to_string()));
         let code = [Code::ReedSolomon, Code::Spielman].into_iter().find(|code| code.to_string() == spec.code);
         if spec.degree > 1 || spec.slow_link || code.is_none() != spec.code.is_empty() {
             return Err(invalid(
@@ -103,11 +102,15 @@ fn method(spec: &JobSpec, named: &Named, daemon: &DaemonOptions) -> Result<Metho
         (options.code, options.workers) = (code, daemon.workers.clone());
         options.low_memory = spec.low_memory || daemon.low_memory;
         options.no_small_values = spec.no_small_values || daemon.no_small_values;
+        if !spec.system.is_empty() {
+            options.system = spec.system.parse().map_err(unsupported)?;
+        }
+        proof::require_supported(&named.statement, &options).map_err(unsupported)?;
         return Ok(Method::File { verifier, options });
     }
-    if !spec.code.is_empty() || spec.degree as usize > Instance::MAX_DEGREE {
+    if !spec.code.is_empty() || !spec.system.is_empty() || spec.degree as usize > Instance::MAX_DEGREE {
         return Err(invalid(format!(
-            "an interactive proof has no code, and a degree of at most {}",
+            "an interactive proof has no code or system, and a degree of at most {}",
             Instance::MAX_DEGREE
         )));
     }

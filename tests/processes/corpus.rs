@@ -118,12 +118,14 @@ fn every_case_gives_its_result_between_two_processes() {
 
 #[test]
 #[ignore = "needs the corpus"]
-fn every_circom_case_gives_its_result_as_a_file_with_both_codes() {
-    for case in cases().iter().filter(|case| case.format == "circom") {
-        let Case { name, code, cause, folder, .. } = case;
-        for option in ["reed-solomon", "spielman"] {
+fn every_case_gives_its_result_as_a_file_of_each_kind() {
+    for case in &cases() {
+        let (Case { name, code, cause, folder, .. }, is_circom) = (case, case.format == "circom");
+        for option in
+            &["--code reed-solomon", "--code spielman", "--system aurora"][..3 - usize::from(is_circom)]
+        {
             println!("{name} with {option}");
-            let proved = folder.run(&format!("prove {} --out proof --code {option}", case.inputs()));
+            let proved = folder.run(&format!("prove {} --out proof {option}", case.inputs()));
             if name.ends_with("goldilocks") {
                 proved.expect(2, "unsupported: a proof file over goldilocks").expect(2, "interactive mode");
                 continue;
@@ -131,7 +133,10 @@ fn every_circom_case_gives_its_result_as_a_file_with_both_codes() {
             proved.expect(*code, ["wrote proof", "nothing was written", cause][*code as usize]);
             assert_eq!(folder.path().join("proof").exists(), *code == 0);
             if *code == 0 {
-                folder.run("verify circuit.r1cs proof --public public.json").expect(0, "128 bits");
+                let verified =
+                    folder.run(&format!("verify {} proof --public public.json --json", case.statement()));
+                let bits = verified.expect(0, "\"accepted\"").json()["soundness_bits"].as_u64();
+                assert!(bits >= Some(if is_circom { 128 } else { 100 }));
             }
             if name.ends_with("/unused_public") {
                 let mut values: Vec<String> = serde_json::from_slice(&folder.read("public.json")).unwrap();

@@ -69,12 +69,15 @@ fn jobs_of_both_modes_end_as_the_same_commands_do_without_a_daemon() {
         ("and --witness and.txt", 2, "witness file 1"),
         (&format!("{AND} --security 200"), 2, "cannot be reached"),
         ("and --public other/and.public.json --witness other/and.witness.json", 3, "not the pinned ones"),
-        (&format!("{AND} --non-interactive"), 3, "unsupported"),
+        (&format!("{AND} --out other/circuit --system aurora"), 0, "wrote"),
+        (&format!("{R1CS} --non-interactive --system aurora"), 3, "unsupported"),
+        ("matmul --witness A=matmul.witness.A.npy --non-interactive", 3, "unsupported"),
         ("nand --witness and.witness.json", 3, "no statement nand"),
     ] {
         jobs.run(&format!("prove {words}")).expect(code, message);
     }
     folder.run("verify s.r1cs other/proof --public s.public.json --context b").expect(0, "spielman");
+    folder.run("verify and.txt other/circuit --any-public").expect(0, "aurora");
     folder.run("receipt other/receipt --key data/receipt.pub --context a").expect(0, "accepted");
     assert_eq!(verdicts(&folder, &verifier, "").len(), 4);
 }

@@ -100,7 +100,8 @@ fn a_failed_prover_writes_and_destroys_nothing() {
     for (flags, code, message) in [
         ("--out other/proof --public other/public.json", 1, "nothing was written"),
         ("--out other/proof --security 129", 2, "cannot be reached"),
-        ("--out other/proof --system aurora", 2, "unsupported: the system aurora"),
+        ("--out other/proof --system aurora", 2, "unsupported: aurora for a circom statement"),
+        ("--out other/proof --system stark", 2, "unsupported: the system \"stark\""),
         ("--out s.wtns", 2, "it exists and is not a proof"),
         ("--out absent/proof", 2, "absent/proof"),
     ] {
@@ -109,9 +110,39 @@ fn a_failed_prover_writes_and_destroys_nothing() {
     assert!(folder.read("other/proof") == proof && folder.read("s.wtns") == witness);
     assert_eq!(std::fs::read_dir(folder.path().join("other")).unwrap().count(), 2);
     folder.run(&format!("{PROVE} --out other/proof")).expect(0, "wrote");
-    Folder::with_and()
-        .run(&format!("prove {AND} --out proof"))
-        .expect(2, "unsupported: a proof file of a bristol-fashion statement");
+}
+
+#[test]
+fn a_circuit_has_a_file_of_each_kind_whatever_the_kernels() {
+    let folder = Folder::with_and();
+    folder.run("example aes .").expect(0, "");
+    let (statement, mut daemon) =
+        ("aes.txt --public aes.public.json", folder.listen("verifier --statements ."));
+    for (flags, prover, verifier, description) in [
+        ("", "portable", "", "spartan with the reed-solomon code, over GF(2^128)"),
+        ("--code spielman --low-memory", "", "portable", "spartan with the spielman code"),
+        ("--system aurora --threads 3", "portable", "", "aurora with the reed-solomon code, over GF(2^128)"),
+        ("--system aurora --security 128", "", "portable", "over GF(2^256)"),
+    ] {
+        let run = |simd: &str, words: String| folder.run(&format!("AMALGAM_SIMD={simd} {words}"));
+        run(prover, format!("prove {statement} --witness aes.witness.json --out other/proof {flags}"))
+            .expect(0, "wrote");
+        run(verifier, format!("verify {statement} other/proof")).expect(0, "accepted");
+        folder.run("inspect other/proof").expect(0, description);
+        folder.run("verify and.txt other/proof --any-public").expect(1, "of another statement");
+        folder.run(&format!("submit other/proof --verifier {}", daemon.address)).expect(0, "accepted");
+        assert_eq!(daemon.verdict()["mode"], "non-interactive");
+    }
+    for (flags, message) in [
+        ("--security 128", "limited by the size of the field. Aurora"),
+        ("--system aurora --code spielman", "unsupported: aurora with the spielman code"),
+    ] {
+        folder.run(&format!("prove {AND} --out other/proof {flags}")).expect(2, message);
+    }
+    folder.run("example matmul other --size 2").expect(0, "");
+    folder
+        .run("verify other/matmul.poly other/proof --any-public")
+        .expect(2, "unsupported: a proof file of a poly statement");
 }
 
 #[test]
@@ -203,5 +234,15 @@ fn the_benchmark_has_both_codes_and_both_kinds_of_witness() {
             && rows
                 .iter()
                 .all(|row| row["soundness_bits"] == 128 && row["prove_seconds"].as_f64() > Some(0.0))
+    );
+}
+
+#[test]
+fn the_benchmark_of_circuits_shows_that_aurora_has_the_smallest_file() {
+    let report = Folder::new().run("bench bristol --size 3 --json").expect(0, "").json();
+    let rows = report["rows"].as_array().unwrap();
+    assert!(
+        rows.len() == 3
+            && rows.iter().min_by_key(|row| row["proof_bytes"].as_u64()).unwrap()["system"] == "aurora"
     );
 }

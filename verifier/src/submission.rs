@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::time::{Instant, SystemTime};
 
 use amalgam_common::interactive::Claim;
-use amalgam_common::proof::{Demands, ProofFile, working_bytes};
+use amalgam_common::proof::{Demands, Options, ProofFile, working_bytes};
 use amalgam_common::{Error, Result};
 use amalgam_daemon::{Client, Reservation};
 use amalgam_proto::v1::submit_proof_request::Kind;
@@ -62,7 +62,12 @@ fn verify(file: impl Read, court: &Court, memory: &mut Reservation) -> Result<Ve
     let Subject::Statement(statement, pin) = entry.subject else {
         return Err(Error::Unsupported("a proof file of a relation written in Rust".into()).into());
     };
-    memory.grow_to(STREAM_BYTES + working_bytes(&statement, &Default::default())?[1])?;
+    // A system that the statement cannot have is rejected before it costs anything.
+    let mut made_with = Options::default();
+    made_with.system = header.system;
+    let bytes =
+        working_bytes(&statement, &made_with).or_else(|_| working_bytes(&statement, &Options::default()))?;
+    memory.grow_to(STREAM_BYTES + bytes[1])?;
     let mut demands = Demands::new(pin.as_deref(), options.context.as_deref());
     (demands.security, demands.workers) =
         (options.security.unwrap_or(demands.security), options.workers.clone());

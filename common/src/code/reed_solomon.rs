@@ -120,16 +120,18 @@ mod tests {
     use crate::code::encoder::tests::codewords;
     use crate::code::{Code, Encoder};
     use crate::field::binary::cantor;
-    use crate::field::{Binary128, Kernels};
     use crate::field::curves::Bls12381;
     use crate::field::scalar::tests::{Fp127, scalars};
+    use crate::field::{Binary128, Kernels};
 
     #[test]
     fn a_codeword_is_the_polynomials_values() {
         for (len, coefficients) in [(2usize, 1), (16, 5), (16, 16), (64, 33), (256, 65), (1 << 17, 33_000)] {
             let rows = [1, 2].map(|seed| scalars::<Bls12381>(seed, coefficients));
-            let (found, root) =
-                (codewords(Code::ReedSolomon, len, &rows), <Bls12381 as ark_ff::FftField>::get_root_of_unity(len as u64).unwrap());
+            let (found, root) = (
+                codewords(Code::ReedSolomon, len, &rows),
+                <Bls12381 as ark_ff::FftField>::get_root_of_unity(len as u64).unwrap(),
+            );
             for at in (0..len).rev().step_by(len / 256 * 9 + 1) {
                 let x = ark_ff::Field::pow(&root, [at.reverse_bits() as u64 >> (usize::BITS - len.ilog2())]);
                 let values =

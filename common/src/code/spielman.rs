@@ -218,10 +218,8 @@ mod tests {
                 Some(times(ALPHA, len)).filter(|&len| len > BASE_LEN)
             })
         });
-        assert_eq!(
-            lengths.flat_map(|len| [253.0, 254.0].map(|bits| degrees(len, bits))).flatten().sum::<usize>(),
-            7_620
-        );
+        let total = |bits: f64| lengths.clone().flat_map(|len| degrees(len, bits)).sum::<usize>();
+        assert_eq!([total(253.0) + total(254.0), total(128.0)], [7_620, 0]);
         assert!((0.07..0.0701).contains(&DISTANCE));
     }
 

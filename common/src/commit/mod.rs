@@ -30,6 +30,8 @@ pub(crate) mod tensor;
 #[cfg(test)]
 pub(crate) mod tests;
 mod verifier;
+#[cfg(test)]
+pub(crate) mod view;
 
 pub(crate) use coins::Coins;
 pub(crate) use matrix::{Roots, Scheme};

@@ -3,7 +3,7 @@
 use crate::code::{Code, spielman};
 use crate::field::Scalar;
 use crate::soundness::Soundness;
-use crate::symmetric::Transcript;
+use crate::symmetric::{Transcript, merkle};
 
 /// The bytes of a column's salt.
 pub(super) const SALT: usize = 16;
@@ -68,8 +68,7 @@ impl Shape {
 
     /// An upper bound on the bytes of the root and of an opening of this many combinations of rows.
     pub(crate) fn most_bytes<F: Scalar>(&self, combinations: usize) -> usize {
-        let level = |log: u32| self.opened.min(self.columns.div_ceil(2 << log));
-        let siblings: usize = (0..self.columns.next_power_of_two().ilog2()).map(level).sum();
+        let siblings = merkle::most_siblings(self.columns, self.opened);
         let elements = combinations * (self.randoms() + self.row_len) + self.opened * self.rows;
         let mask = self.mask.as_ref().map_or(0, |mask| mask.most_bytes::<F>(combinations));
         32 + elements * F::BYTES + self.opened * SALT + 32 * siblings + mask

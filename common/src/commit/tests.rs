@@ -1,13 +1,9 @@
-use std::cell::RefCell;
-use std::rc::Rc;
-
+use super::view::{View, fixed_transcript};
 use super::*;
 use crate::code::spielman;
-use crate::field::Kernels;
 use crate::field::curves::{Bls12381, Bn254};
 use crate::field::scalar::tests::{Fp64, Fp127, scalars};
-
-type F = Bn254;
+use crate::field::{Binary128, Binary256};
 
 /// Insecure shapes, small enough for linear algebra on their whole view.
 pub(crate) fn toy(code: Code, rows: usize, row_len: usize) -> Shape {
@@ -22,105 +18,16 @@ pub(crate) fn toy(code: Code, rows: usize, row_len: usize) -> Shape {
     }
 }
 
-pub(crate) fn fixed_transcript() -> Transcript {
-    let mut transcript = Transcript::new("test");
-    transcript.is_fixed = true;
-    transcript
-}
-
-/// A prover's view as an affine function of its coins, with the challenges held fixed.
-pub(crate) struct View<P> {
-    prover: P,
-    /// The name of each coin, and its place within its draw.
-    pub(crate) coins: Vec<(&'static str, usize)>,
-}
-
-impl<P: Fn(&mut ProofWriter, &mut Coins<F>, &[F])> View<P> {
-    pub(crate) fn new(prover: P, witness: &[F]) -> Self {
-        let mut view = Self { prover, coins: Vec::new() };
-        view.coins = view.run(witness, None).1;
-        view
-    }
-
-    /// The field elements that it sends with all coins 0 but one, and the coins that it draws.
-    fn run(&self, witness: &[F], one: Option<usize>) -> (Vec<F>, Vec<(&'static str, usize)>) {
-        let (drawn, mut coins) = (Rc::new(RefCell::new(Vec::new())), Coins::fresh().unwrap());
-        let log = drawn.clone();
-        coins.rig = Some(Box::new(move |name, values| {
-            for (i, value) in values.iter_mut().enumerate() {
-                *value = F::from(one == Some(log.borrow().len()));
-                log.borrow_mut().push((name, i));
-            }
-        }));
-        let mut writer = ProofWriter::new(fixed_transcript());
-        (self.prover)(&mut writer, &mut coins, witness);
-        // Hashes and salts are left out, and so is the one message that the others determine.
-        let is_kept =
-            |label: &str| !["root", "salts", "paths", "pad value"].iter().any(|part| label.ends_with(part));
-        let (log, proof) = (std::mem::take(&mut writer.log), writer.finish());
-        let kept = log
-            .into_iter()
-            .filter(|(label, _)| is_kept(label))
-            .flat_map(|(_, range)| proof[range].chunks(32));
-        (kept.map(|bytes| F::decode(bytes).unwrap()).collect(), drawn.take())
-    }
-
-    /// How the view changes with each coin.
-    pub(crate) fn directions(&self, witness: &[F]) -> Vec<Vec<F>> {
-        (0..self.coins.len())
-            .map(|coin| difference(self.run(witness, Some(coin)).0, self.run(witness, None).0))
-            .collect()
-    }
-
-    pub(crate) fn between(&self, witness: &[F], other: &[F]) -> Vec<F> {
-        difference(self.run(witness, None).0, self.run(other, None).0)
-    }
-
-    /// Whether the `directions` of the coins that `is_on` keeps span all of `secrets`.
-    pub(crate) fn hides(
-        &self,
-        directions: &[Vec<F>],
-        is_on: impl Fn(&'static str, usize) -> bool,
-        secrets: &[Vec<F>],
-    ) -> bool {
-        let masks: Vec<_> = directions
-            .iter()
-            .zip(&self.coins)
-            .filter(|(_, coin)| is_on(coin.0, coin.1))
-            .map(|(mask, _)| mask.clone())
-            .collect();
-        rank(masks.clone()) == rank([masks, secrets.to_vec()].concat())
-    }
-}
-
-fn difference(a: Vec<F>, b: Vec<F>) -> Vec<F> {
-    a.into_iter().zip(b).map(|(a, b)| a - b).collect()
-}
-
-fn rank(mut vectors: Vec<Vec<F>>) -> usize {
-    let mut rank = 0;
-    while let Some(pivot) = vectors.pop() {
-        let Some(at) = pivot.iter().position(|&entry| entry != F::NOUGHT) else { continue };
-        let inverse = pivot[at].reciprocal();
-        for vector in vectors.iter_mut().filter(|vector| vector[at] != F::NOUGHT) {
-            let factor = vector[at] * inverse;
-            vector.iter_mut().zip(&pivot).for_each(|(entry, &term)| *entry -= factor * term);
-        }
-        rank += 1;
-    }
-    rank
-}
-
-#[test]
-fn an_opening_hides_every_difference_between_matrices_and_needs_each_mask() {
+fn an_opening_hides_every_difference_between_matrices_and_needs_each_mask<F: Scalar>() {
     for (code, randoms) in [(Code::ReedSolomon, "witness"), (Code::Spielman, "cells")] {
         let (tensor, point) = (Tensor::<F>::new(toy(code, 6, 4)).unwrap(), scalars(1, 4));
         let open = |writer: &mut ProofWriter, coins: &mut Coins<F>, values: &[F]| {
             let committed = tensor.commit(writer, coins, values, &Effort::default()).unwrap();
             tensor.open(writer, (committed, values), &point, &Workers::default()).unwrap().unwrap();
         };
-        let (view, unit) =
-            (View::new(open, &[]), |at: usize| (0..16).map(|i| F::from(i == at)).collect::<Vec<_>>());
+        let (view, unit) = (View::new(&open, &[]), |at: usize| {
+            (0..16).map(|i| F::point((i == at).into())).collect::<Vec<_>>()
+        });
         let (directions, secrets) =
             (view.directions(&[]), (0..16).map(|at| view.between(&unit(at), &[])).collect::<Vec<_>>());
         assert_eq!(directions, view.directions(&scalars(2, 16)));
@@ -131,8 +38,7 @@ fn an_opening_hides_every_difference_between_matrices_and_needs_each_mask() {
     }
 }
 
-#[test]
-fn the_random_coefficients_hide_the_cells_of_a_mask() {
+fn the_random_coefficients_hide_the_cells_of_a_mask<F: Scalar>() {
     // The cells' own commitment, of which the last row is random and blinds the one combination.
     let scheme = Scheme::<F>::new(toy(Code::ReedSolomon, 3, 9), ["mask"; 2]).unwrap();
     let open = |writer: &mut ProofWriter, coins: &mut Coins<F>, cells: &[F]| {
@@ -140,7 +46,7 @@ fn the_random_coefficients_hide_the_cells_of_a_mask() {
         let committed = scheme.commit(writer, coins, cells, blinding, &Effort::default()).unwrap();
         scheme.open(writer, (committed, cells), &[scalars(1, 3)], &Workers::default()).unwrap().unwrap();
     };
-    let (view, cells) = (View::new(open, &scalars(0, 18)), |seed| scalars(seed, 18));
+    let (view, cells) = (View::new(&open, &scalars(0, 18)), |seed| scalars(seed, 18));
     let (directions, secrets) = (
         view.directions(&cells(0)),
         (1..19).map(|seed| view.between(&cells(seed), &cells(0))).collect::<Vec<_>>(),
@@ -151,8 +57,7 @@ fn the_random_coefficients_hide_the_cells_of_a_mask() {
     );
 }
 
-#[test]
-fn salts_are_fresh_for_every_column_and_every_commitment() {
+fn salts_are_fresh_for_every_column_and_every_commitment<F: Scalar>() {
     let (scheme, mut salts) =
         (Scheme::<F>::new(toy(Code::Spielman, 3, 4), ["witness", "mask"]).unwrap(), Vec::new());
     for _ in 0..2 {
@@ -171,8 +76,7 @@ fn salts_are_fresh_for_every_column_and_every_commitment() {
     assert_eq!(salts.iter().collect::<std::collections::HashSet<_>>().len(), 8);
 }
 
-#[test]
-fn columns_that_do_not_peel_are_neither_opened_nor_accepted() {
+fn columns_that_do_not_peel_are_neither_opened_nor_accepted<F: Scalar>() {
     // With one cell in each third, any two positions share all their cells.
     let shape = Shape { mask: Some(toy(Code::ReedSolomon, 3, 3).into()), ..toy(Code::Spielman, 3, 4) };
     let (scheme, weights, workers) =
@@ -221,6 +125,8 @@ fn any_large_field_commits_and_those_with_an_fft_hide() {
             round_trip::<Bn254>(0, 1, code, 128)
                 && round_trip::<Bn254>(5, 20, code, 100)
                 && round_trip::<Bls12381>(16, 50_000, code, 128)
+                && round_trip::<Binary128>(16, 50_000, code, 100)
+                && round_trip::<Binary256>(7, 100, code, 128)
         );
     }
     assert!(!round_trip::<Fp127>(15, 1 << 15, Code::Spielman, 100));
@@ -239,8 +145,7 @@ fn any_large_field_commits_and_those_with_an_fft_hide() {
     );
 }
 
-#[test]
-fn a_prover_that_claims_another_value_for_honest_rows_is_rejected() {
+fn a_prover_that_claims_another_value_for_honest_rows_is_rejected<F: Scalar>() {
     // With fixed challenges the rows and columns pass, and only the last equation is left.
     let (scheme, point) =
         (Brakedown::<F>::new(2, Code::ReedSolomon, 40, Workers::default()).unwrap(), scalars(1, 2));
@@ -276,8 +181,7 @@ fn the_opened_columns_are_those_of_the_proven_bounds() {
     assert_eq!(Shape::spielman(1, 1 << 13, 128, false), None);
 }
 
-#[test]
-fn an_opening_in_a_later_proof_binds_its_roots_and_its_claim() {
+fn an_opening_in_a_later_proof_binds_its_roots_and_its_claim<F: Scalar>() {
     let scheme = Brakedown::<F>::new(2, Code::Spielman, 40, Workers::default()).unwrap();
     let ([mut first, mut second], point) =
         ([(); 2].map(|()| ProofWriter::new(Transcript::new("test"))), scalars(1, 2));
@@ -294,3 +198,12 @@ fn an_opening_in_a_later_proof_binds_its_roots_and_its_claim() {
         Ok(())
     );
 }
+
+crate::testing::in_both_characteristics!(
+    an_opening_hides_every_difference_between_matrices_and_needs_each_mask,
+    the_random_coefficients_hide_the_cells_of_a_mask,
+    salts_are_fresh_for_every_column_and_every_commitment,
+    columns_that_do_not_peel_are_neither_opened_nor_accepted,
+    a_prover_that_claims_another_value_for_honest_rows_is_rejected,
+    an_opening_in_a_later_proof_binds_its_roots_and_its_claim,
+);

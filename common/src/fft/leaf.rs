@@ -110,7 +110,9 @@ fn divide<S: Simd, const N: usize>(step: Step, leaves: &mut [Lanes<S, N>], undoe
             for exponent in step.exponents() {
                 for block in leaves.chunks_exact_mut(2 * HALF) {
                     let (target, source) = block[start..].split_at_mut(HALF);
-                    for (target, &source) in target[exponent..][..HALF / 2].iter_mut().zip(&source[..HALF / 2]) {
+                    for (target, &source) in
+                        target[exponent..][..HALF / 2].iter_mut().zip(&source[..HALF / 2])
+                    {
                         *target = *target + source;
                     }
                 }

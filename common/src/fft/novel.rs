@@ -74,7 +74,11 @@ impl<'a> Transforms<'a> {
         }
     }
 
-    pub(crate) fn extension<const N: usize>(self, coefficients: &'a [Binary<N>], log: u32) -> Result<Extension<'a, N>> {
+    pub(crate) fn extension<const N: usize>(
+        self,
+        coefficients: &'a [Binary<N>],
+        log: u32,
+    ) -> Result<Extension<'a, N>> {
         let mut converted = None;
         if self.algorithm != Algorithm::Lch {
             let table = converted.insert(Table::zeroed(coefficients.len().next_multiple_of(1 << log))?);
@@ -93,6 +97,18 @@ impl<'a> Transforms<'a> {
     ) -> Result<()> {
         self.extension(coefficients, out.len().ilog2()).map(|extension| extension.evaluate(coset, out))
     }
+}
+
+/// Writes `X_j` on a coset as long as `out`.
+pub(crate) fn evaluate_basis<const N: usize>(
+    j: usize,
+    coset: usize,
+    out: &mut [Binary<N>],
+    workers: &Workers,
+) {
+    out.fill(Binary::NOUGHT);
+    out[j % out.len()] = basis_value(j / out.len(), coset);
+    Transforms::fastest(workers).transform(out, coset, false);
 }
 
 impl<const N: usize> Extension<'_, N> {

@@ -130,7 +130,9 @@ impl<const N: usize> Run<'_, N> {
         }
         let middle = low.len() / 2;
         let ((low, later_low), (high, later_high)) = (low.split_at_mut(middle), high.split_at_mut(middle));
-        self.workers
-            .join(|| self.butterflies([low, high], twiddle), || self.butterflies([later_low, later_high], twiddle));
+        self.workers.join(
+            || self.butterflies([low, high], twiddle),
+            || self.butterflies([later_low, later_high], twiddle),
+        );
     }
 }

@@ -31,7 +31,11 @@ fn powers<const N: usize>(mut base: Binary<N>, count: usize) -> Vec<Binary<N>> {
 impl<const N: usize> Scaling<N> {
     pub(super) fn new(scale: Binary<N>, round: u32, log: u32, keeps_powers: bool) -> Self {
         let factors = [scale, scale.reciprocal()];
-        Self { round, factors, powers: keeps_powers.then(|| factors.map(|by| powers(by, 1 << (log - round)))) }
+        Self {
+            round,
+            factors,
+            powers: keeps_powers.then(|| factors.map(|by| powers(by, 1 << (log - round)))),
+        }
     }
 
     pub(super) fn apply(&self, values: &mut [Binary<N>], undoes: bool, workers: &Workers) {

@@ -56,6 +56,8 @@ pub(super) fn gao_mateer(log: u32) -> Vec<Step> {
 /// From powers of `x` to the basis of Lin, Chung and Han, in O(n log n log log n) additions. The vanishing
 /// polynomial of `2^bits` points has only two terms where `bits` is a power of two, and splits the problem.
 pub(super) fn conversion(low: u32, high: u32) -> Vec<Step> {
-    let Some(bits) = (high - low).saturating_sub(1).checked_ilog2().map(|log| 1 << log) else { return Vec::new() };
+    let Some(bits) = (high - low).saturating_sub(1).checked_ilog2().map(|log| 1 << log) else {
+        return Vec::new();
+    };
     [expansion(low, high, bits), conversion(low + bits, high), conversion(low, low + bits)].concat()
 }

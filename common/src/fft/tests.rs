@@ -9,12 +9,14 @@ use crate::simd::Level;
 use crate::testing::at_every_level;
 
 const ALGORITHMS: [Algorithm; 3] = [Algorithm::Cantor, Algorithm::GaoMateer, Algorithm::Lch];
-const PRECOMPUTATIONS: [Precomputation; 3] = [Precomputation::Bases, Precomputation::Table, Precomputation::Full];
+const PRECOMPUTATIONS: [Precomputation; 3] =
+    [Precomputation::Bases, Precomputation::Table, Precomputation::Full];
 
 /// Checks every transform that the domain has, and returns how many those are.
 fn check<const N: usize>(domain: &Domain<N>, seed: u64, workers: &Workers) -> usize {
     let coefficients = scalars::<Binary<N>>(seed, 1 << domain.log());
-    let choices = ALGORITHMS.into_iter().flat_map(|algorithm| PRECOMPUTATIONS.map(|level| (algorithm, level)));
+    let choices =
+        ALGORITHMS.into_iter().flat_map(|algorithm| PRECOMPUTATIONS.map(|level| (algorithm, level)));
     let ffts = choices.flat_map(|(algorithm, level)| Fft::with(domain, algorithm, level, workers.clone()));
     let transform = |fft: Fft<N>| {
         let mut values = coefficients.clone();
@@ -83,7 +85,8 @@ fn the_operations_are_those_of_the_papers_formulas() {
                 count(Domain::cantor(m, shift), Algorithm::GaoMateer),
                 count(Domain::new(&scalars(3, m), shift), Algorithm::GaoMateer),
             ];
-            let expected = [[n * (m + weights) / 2, n * m / 2], [taylor, n * m / 2], [taylor, 3 * n * m / 2 + 1 - n]];
+            let expected =
+                [[n * (m + weights) / 2, n * m / 2], [taylor, n * m / 2], [taylor, 3 * n * m / 2 + 1 - n]];
             assert_eq!(found, expected.map(|counts| counts.map(|count| count - saved)), "at 2^{m}");
         }
     }
@@ -92,20 +95,26 @@ fn the_operations_are_those_of_the_papers_formulas() {
 #[test]
 fn novel_polynomials_of_any_length_have_their_values_on_any_coset() {
     let workers = Workers::default();
-    for (algorithm, (len, log, coset)) in
-        ALGORITHMS.into_iter().flat_map(|algorithm| [(0, 1, 1), (5, 4, 0), (77, 3, 1_000), (4_100, 12, 37)].map(|size| (algorithm, size)))
-    {
-        let (transforms, coefficients) = (Transforms { algorithm, workers: &workers }, scalars::<Binary128>(1, len));
+    for (algorithm, (len, log, coset)) in ALGORITHMS.into_iter().flat_map(|algorithm| {
+        [(0, 1, 1), (5, 4, 0), (77, 3, 1_000), (4_100, 12, 37)].map(|size| (algorithm, size))
+    }) {
+        let (transforms, coefficients) =
+            (Transforms { algorithm, workers: &workers }, scalars::<Binary128>(1, len));
         let mut values = scalars(2, 1 << log);
         transforms.evaluate(&coefficients, coset, &mut values).unwrap();
-        let expected = |coefficients: &[Binary128], at: usize| Binary::dot(coefficients, &basis_values(8_192, (coset << log) + at));
+        let expected = |coefficients: &[Binary128], at: usize| {
+            Binary::dot(coefficients, &basis_values(8_192, (coset << log) + at))
+        };
         assert!((0..1 << log).step_by(1 + len / 50).all(|at| values[at] == expected(&coefficients, at)));
         let last = values[(1 << log) - 1];
         transforms.interpolate(&mut values, coset);
         assert_eq!(last, expected(&values, (1 << log) - 1));
     }
     let x = cantor::point::<1>(1_234);
-    assert_eq!([basis_value(5, 1_234), basis_values(6, 1_234)[5]], [x * x.squared_plus_self().squared_plus_self(); 2]);
+    assert_eq!(
+        [basis_value(5, 1_234), basis_values(6, 1_234)[5]],
+        [x * x.squared_plus_self().squared_plus_self(); 2]
+    );
 }
 
 #[test]

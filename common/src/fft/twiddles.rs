@@ -16,8 +16,12 @@ impl<const N: usize> Twiddles<N> {
     pub(super) fn new(layers: Vec<Layer<N>>, precomputation: Precomputation) -> Self {
         match precomputation {
             Precomputation::Bases => Self::Bases(layers),
-            Precomputation::Table => Self::Table(layers.iter().map(|layer| layer.shift).collect(), Points::get()),
-            Precomputation::Full => Self::Full(layers.iter().map(|layer| span(layer.shift, &layer.basis)).collect()),
+            Precomputation::Table => {
+                Self::Table(layers.iter().map(|layer| layer.shift).collect(), Points::get())
+            }
+            Precomputation::Full => {
+                Self::Full(layers.iter().map(|layer| span(layer.shift, &layer.basis)).collect())
+            }
         }
     }
 

@@ -1,6 +1,8 @@
 //! The start of a proof file. docs/proof-files.md has its layout.
 
+use std::fmt;
 use std::io::{ErrorKind, Read};
+use std::str::FromStr;
 
 use crate::code::Code;
 use crate::error::{Error, FileError, Result};
@@ -10,14 +12,72 @@ use crate::symmetric::Digest;
 /// Its first byte is no text, and no other format's.
 const MAGIC: &[u8; 8] = b"\x89AMALGAM";
 const VERSION: u16 = 1;
-const SPARTAN: u8 = 1;
 
-/// A code's number in a file is its place here, counting from 1, and so is a field's.
+/// A code's number in a file is its place here, counting from 1, and so is a system's and a field's.
 const CODES: [Code; 2] = [Code::ReedSolomon, Code::Spielman];
-pub(super) const FIELDS: [&str; 2] = ["bn254", "bls12-381"];
+const SYSTEMS: [System; 2] = [System::Spartan, System::Aurora];
+const FIELDS: [Over; 4] = [Over::Bn254, Over::Bls12381, Over::Binary128, Over::Binary256];
 
 pub(super) const LEVELS: std::ops::RangeInclusive<u32> = 40..=128;
 pub(super) const MAX_CONTEXT: usize = 1024;
+
+/// The argument of a proof file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum System {
+    /// Sum-checks over a Brakedown commitment: the faster prover.
+    #[default]
+    Spartan,
+    /// For Boolean circuits: the smaller proof.
+    Aurora,
+}
+
+impl fmt::Display for System {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Spartan => "spartan",
+            Self::Aurora => "aurora",
+        })
+    }
+}
+
+impl FromStr for System {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let found = SYSTEMS.into_iter().find(|system| system.to_string() == name);
+        found.ok_or_else(|| Error::Unsupported(format!("the system {name:?}; there are spartan and aurora")))
+    }
+}
+
+/// The field of an argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Over {
+    Bn254,
+    Bls12381,
+    Binary128,
+    Binary256,
+}
+
+impl Over {
+    /// The fields that a statement over `modulus` can be proved in, the smaller first.
+    pub(super) fn each_for(modulus: Modulus) -> impl Iterator<Item = Self> {
+        FIELDS.into_iter().filter(move |over| over.modulus() == modulus)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Bn254 => "bn254",
+            Self::Bls12381 => "bls12-381",
+            Self::Binary128 => "GF(2^128)",
+            Self::Binary256 => "GF(2^256)",
+        }
+    }
+
+    fn modulus(self) -> Modulus {
+        Modulus::named(self.name()).unwrap_or(Modulus::TWO)
+    }
+}
 
 /// What a proof file says of itself. None of it is to be believed before the proof is verified.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,9 +85,12 @@ pub(super) const MAX_CONTEXT: usize = 1024;
 pub struct Header {
     /// The version of the format.
     pub version: u16,
-    /// The field.
+    /// The argument.
+    pub system: System,
+    pub(super) over: Over,
+    /// The statement's field.
     pub modulus: Modulus,
-    /// The code of the witness's commitment.
+    /// The code of the witness's commitment. Aurora's is always Reed–Solomon.
     pub code: Code,
     /// The bits of soundness that the parameters were chosen for.
     pub security: u32,
@@ -41,13 +104,23 @@ pub struct Header {
 
 impl Header {
     pub(super) fn new(
-        modulus: Modulus,
-        code: Code,
+        (system, over, code): (System, Over, Code),
         security: u32,
         [statement, public]: [Digest; 2],
         context: &str,
     ) -> Self {
-        Self { version: VERSION, modulus, code, security, statement, public, context: context.into() }
+        let modulus = over.modulus();
+        Self {
+            version: VERSION,
+            system,
+            over,
+            modulus,
+            code,
+            security,
+            statement,
+            public,
+            context: context.into(),
+        }
     }
 
     /// Whether a file that starts with these bytes is meant as a proof.
@@ -55,17 +128,19 @@ impl Header {
         start.starts_with(MAGIC)
     }
 
-    /// The name of the argument.
-    pub fn system(&self) -> &'static str {
-        "spartan"
+    /// The name of the field that the argument is in. For a Boolean circuit that extends the statement's.
+    pub fn field_name(&self) -> &'static str {
+        self.over.name()
     }
 
     pub(super) fn encode(&self) -> Vec<u8> {
-        let field =
-            FIELDS.iter().position(|&name| self.modulus.name() == Some(name)).map_or(0, |place| place + 1);
-        let code = CODES.iter().position(|&code| code == self.code).map_or(0, |place| place + 1);
-        let (choices, len) =
-            ([SPARTAN, field as u8, code as u8, self.security as u8], self.context.len() as u16);
+        let choices = [
+            number(&SYSTEMS, self.system),
+            number(&FIELDS, self.over),
+            number(&CODES, self.code),
+            self.security as u8,
+        ];
+        let len = self.context.len() as u16;
         [
             MAGIC,
             &self.version.to_le_bytes()[..],
@@ -100,11 +175,8 @@ impl Header {
         }
         let [system, field, code, security]: [u8; 4] = bytemuck::pod_read_unaligned(&take(4)?);
         let place = |number: u8| usize::from(number).wrapping_sub(1);
-        (system == SPARTAN).then_some(()).ok_or_else(|| unsupported("system", system.into()))?;
-        let modulus = FIELDS
-            .get(place(field))
-            .and_then(|name| Modulus::named(name))
-            .ok_or_else(|| unsupported("field", field.into()))?;
+        let system = *SYSTEMS.get(place(system)).ok_or_else(|| unsupported("system", system.into()))?;
+        let over = *FIELDS.get(place(field)).ok_or_else(|| unsupported("field", field.into()))?;
         let code = *CODES.get(place(code)).ok_or_else(|| unsupported("code", code.into()))?;
         let digests: [[u8; 32]; 2] = bytemuck::pod_read_unaligned(&take(64)?);
         let len = usize::from(bytemuck::pod_read_unaligned::<u16>(&take(2)?));
@@ -113,8 +185,12 @@ impl Header {
         }
         let context =
             String::from_utf8(take(len)?).map_err(|_| fault("the header's context is not UTF-8"))?;
-        Ok(Self::new(modulus, code, security.into(), digests.map(Digest), &context))
+        Ok(Self::new((system, over, code), security.into(), digests.map(Digest), &context))
     }
+}
+
+fn number<T: PartialEq>(all: &[T], one: T) -> u8 {
+    all.iter().position(|other| *other == one).map_or(0, |place| place as u8 + 1)
 }
 
 /// A reader over a network may fail with this crate's own error inside.

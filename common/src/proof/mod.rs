@@ -1,39 +1,44 @@
-//! A whole non-interactive proof of a circom statement, and its file: a [`Header`], the public
+//! A whole non-interactive proof, and its file: a [`Header`], the public
 //! values, and the argument. A file has exactly one valid encoding.
 
-pub(crate) mod constraints;
+mod argument;
+pub(crate) mod circom;
+#[cfg(test)]
+mod circuit_tests;
 mod header;
 #[cfg(test)]
 mod tests;
 
 use std::io::Read;
 
-pub use header::Header;
+pub use header::{Header, System};
 
 use crate::backend::{Checkable, Satisfied};
 pub use crate::code::Code;
-use crate::commit::Coins;
 use crate::error::{Error, Result};
-use crate::field::PrimeScalar;
-use crate::field::curves::{Bls12381, Bn254};
+use crate::field::Modulus;
 use crate::progress::Progress;
-use crate::spartan::{self, Assignment, Parameters};
-use crate::statement::r1cs::R1cs;
 use crate::statement::{Instance, Public, Statement};
-use crate::symmetric::{ProofReader, ProofWriter, Transcript};
-use crate::workers::{Effort, Workers};
-use constraints::{Constraints, elements, small_integers};
-use header::{FIELDS, LEVELS, MAX_CONTEXT, read_error};
+use crate::symmetric::{ProofReader, Transcript};
+use crate::workers::Workers;
+use crate::{aurora, rank1};
+use header::{LEVELS, MAX_CONTEXT, Over, read_error};
+
+/// What a verifier asks for unless it is told otherwise, and what GF(2^128) gives a circuit of any size.
+const USUAL_SECURITY: u32 = 100;
 
 /// How to prove.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// By default it is Reed–Solomon.
+    /// The argument. Aurora is for Boolean circuits.
+    pub system: System,
+    /// By default it is Reed–Solomon, which is also the only one for Aurora.
     pub code: Option<Code>,
-    /// The least soundness, in bits: by default 128, and never below 40.
+    /// The least soundness, in bits: by default 128, or 100 for a Boolean circuit, and never below 40.
     pub security: Option<u32>,
     /// Whether to stream the sum-checks and encode the witness twice, for less memory and more time.
+    /// Aurora has no such choice.
     pub low_memory: bool,
     /// Whether to treat small values like any others, so that the time does not show which they are.
     pub no_small_values: bool,
@@ -61,7 +66,7 @@ pub struct Demands<'a> {
 impl<'a> Demands<'a> {
     /// These public values and this context, and 100 bits.
     pub fn new(public: Option<&'a Public>, context: Option<&'a str>) -> Self {
-        Self { public, context, security: 100, workers: Workers::default() }
+        Self { public, context, security: USUAL_SECURITY, workers: Workers::default() }
     }
 }
 
@@ -86,35 +91,52 @@ pub struct Accepted {
     pub soundness_bits: u32,
 }
 
-/// The constraints of a statement that has such proofs, and whether its field is the first of two.
-fn constraints_of(statement: &Statement) -> Result<(&R1cs, bool)> {
-    let modulus = statement.workload().modulus();
-    let what = match (statement.r1cs(), FIELDS.iter().position(|&name| modulus.name() == Some(name))) {
-        (Some(r1cs), Some(field)) => return Ok((r1cs, field == 0)),
-        (Some(_), None) => {
-            format!("over {}", modulus.name().map_or(format!("the prime {modulus}"), String::from))
+/// Fails with [`Error::Unsupported`] unless `statement` can have a proof file with these options.
+pub fn require_supported(statement: &Statement, options: &Options) -> Result<()> {
+    let (modulus, gates) = (statement.workload().modulus(), statement.gate_list_size());
+    let elsewhere = "those are for Boolean circuits, and for circom statements over bn254 and bls12-381. The interactive mode takes it";
+    let what = match (options.system, gates) {
+        (_, None) if statement.r1cs().is_none() => {
+            format!("a proof file of a {} statement: {elsewhere}", statement.format())
         }
-        (None, _) => format!("of a {} statement", statement.format()),
+        (_, None) if modulus == Modulus::TWO || Over::each_for(modulus).next().is_none() => {
+            format!(
+                "a proof file over {}: {elsewhere}",
+                modulus.name().map_or(format!("the prime {modulus}"), String::from)
+            )
+        }
+        (System::Aurora, None) => {
+            format!("aurora for a {} statement: it is for Boolean circuits. Use spartan", statement.format())
+        }
+        (System::Aurora, Some(_)) if options.code == Some(Code::Spielman) => {
+            "aurora with the spielman code: its code is reed-solomon".into()
+        }
+        (System::Aurora, Some([rows, _])) if rows > aurora::Parameters::MOST_LEN => format!(
+            "aurora for {rows} AND gates and input and output wires: its limit is {}. Use spartan",
+            aurora::Parameters::MOST_LEN
+        ),
+        _ => return Ok(()),
     };
-    Err(Error::Unsupported(format!(
-        "a proof file {what}: those are for circom statements over bn254 and bls12-381. The interactive mode takes it"
-    )))
-}
-
-/// Fails with [`Error::Unsupported`] unless `statement` can have a proof file.
-pub fn require_supported(statement: &Statement) -> Result<()> {
-    constraints_of(statement).map(drop)
+    Err(Error::Unsupported(what))
 }
 
 /// Generous estimates of the memory that proving `statement` takes, and verifying it, beside the
 /// statement itself.
 pub fn working_bytes(statement: &Statement, options: &Options) -> Result<[u64; 2]> {
-    let (r1cs, _) = constraints_of(statement)?;
-    let size = r1cs.constraints().max(r1cs.wires as u64).next_power_of_two();
+    require_supported(statement, options)?;
+    let of_r1cs = || statement.r1cs().map(|r1cs| [r1cs.wires.max(r1cs.constraints() as usize), 0]);
+    let [size, slots] = statement.gate_list_size().or_else(of_r1cs).unwrap_or_default().map(|len| len as u64);
+    // For each row: the prover's bytes, and the verifier's.
+    let each = match (options.system, statement.r1cs()) {
+        (System::Aurora, _) => [1024, 160],
+        (System::Spartan, None) => [96, 32],
+        (System::Spartan, Some(_)) => {
+            [if options.low_memory { 96 } else { 256 }, 32 * (1 + rank1::MOST_PARTS as u64)]
+        }
+    };
     // The tables grow with the size, and the codes with its square root.
-    let each = if options.low_memory { 96 } else { 256 };
-    Ok([each, 32 * (1 + spartan::MOST_PARTS as u64)]
-        .map(|each| (48 << 20) + each * size + (160 << 10) * size.isqrt()))
+    let size = size.next_power_of_two();
+    Ok(each.map(|each| (48 << 20) + each * size + 33 * slots + (160 << 10) * size.isqrt()))
 }
 
 fn require_reachable(security: u32) -> Result<()> {
@@ -127,13 +149,12 @@ fn require_reachable(security: u32) -> Result<()> {
     Ok(())
 }
 
-fn parameters<F: PrimeScalar>(r1cs: &R1cs, header: &Header) -> Parameters {
-    Parameters::new::<F>(r1cs.constraints() as usize, r1cs.secret_wires(), header.code, header.security)
-}
-
 /// The header covers the statement, the public values and the context.
 fn transcript(header: &Header) -> Transcript {
-    let mut transcript = Transcript::new("amalgam/spartan-brakedown/1");
+    let mut transcript = Transcript::new(match header.system {
+        System::Spartan => "amalgam/spartan-brakedown/1",
+        System::Aurora => "amalgam/aurora/1",
+    });
     transcript.bind("header", &header.encode());
     transcript
 }
@@ -141,52 +162,31 @@ fn transcript(header: &Header) -> Transcript {
 /// Proves `instance`. The `context` is a nonce or request id that is bound into the proof.
 pub fn prove(instance: &Satisfied<Instance>, context: &str, options: &Options) -> Result<Proof> {
     let instance = instance.relation();
-    let ((r1cs, is_first), modulus) =
-        (constraints_of(instance.statement())?, instance.statement().workload().modulus());
-    let security = options.security.unwrap_or(*LEVELS.end()).max(*LEVELS.start());
+    require_supported(instance.statement(), options)?;
+    let modulus = instance.statement().workload().modulus();
+    let usual = if modulus == Modulus::TWO { USUAL_SECURITY } else { *LEVELS.end() };
+    let security = options.security.unwrap_or(usual).max(*LEVELS.start());
     require_reachable(security)?;
     if context.len() > MAX_CONTEXT {
         return Err(Error::Usage(format!("the context is longer than {MAX_CONTEXT} bytes")));
     }
-    let code = options.code.unwrap_or(Code::ReedSolomon);
-    let header = Header::new(modulus, code, security, instance.digests()?, context);
-    let wires = instance.wires().ok_or_else(crate::backend::missing_witness)?;
-    let prove = if is_first { prove_in::<Bn254> } else { prove_in::<Bls12381> };
-    let (soundness_bits, argument) = prove(r1cs, wires, &header, options)?;
-    let bytes = [header.encode(), instance.public().to_bytes(), argument].concat();
-    Ok(Proof { header, soundness_bits, bytes })
-}
-
-fn prove_in<F: PrimeScalar>(
-    r1cs: &R1cs,
-    wires: &[u64],
-    header: &Header,
-    options: &Options,
-) -> Result<(u32, Vec<u8>)> {
-    let (parameters, workers) = (parameters::<F>(r1cs, header), &options.workers);
-    let bits = parameters.soundness::<F>().require(header.security)?;
-    let (matrices, z) = (Constraints::<F>::new(r1cs, workers)?, elements(wires, workers)?);
-    let small = if options.no_small_values || options.low_memory {
-        None
-    } else {
-        small_integers::<F>(wires, workers)?
-    };
-    let assignment = Assignment { z: &z, small: small.as_deref(), public_len: 1 + r1cs.public };
-    let effort = Effort { workers: workers.clone(), low_memory: options.low_memory };
-    loop {
-        let mut writer = ProofWriter::new(transcript(header));
-        if spartan::prove(
-            &mut writer,
-            &mut Coins::fresh()?,
-            &parameters,
-            &matrices,
-            assignment,
-            (&effort, &options.progress),
-        )? {
-            z.discard(workers);
-            return Ok((bits, writer.finish()));
+    let (code, digests) = (options.code.unwrap_or(Code::ReedSolomon), instance.digests()?);
+    let mut headers = Over::each_for(modulus)
+        .map(|over| Header::new((options.system, over, code), security, digests, context));
+    let (argument, header) =
+        headers.find_map(|header| Some((argument::of(instance, &header)?, header))).ok_or_else(|| {
+            Error::Usage(format!("{security} bits of security cannot be reached for this statement"))
+        })?;
+    let soundness_bits = argument.soundness().require(security).map_err(|error| match error {
+        Error::Usage(cause) if header.over == Over::Binary128 => {
+            Error::Usage(format!("{cause}. Aurora reaches every level"))
         }
-    }
+        other => other,
+    })?;
+    let bytes =
+        [header.encode(), instance.public().to_bytes(), argument.prove(&transcript(&header), options)?]
+            .concat();
+    Ok(Proof { header, soundness_bits, bytes })
 }
 
 /// A proof file of which only the header has been read.
@@ -210,7 +210,8 @@ impl<R: Read> ProofFile<R> {
     /// Verifies it against `statement`, whose size bounds how much is read. A proof that is wrong in
     /// any way, or is not within `demands`, is [`Error::Rejected`].
     pub fn verify(self, statement: &Statement, demands: &Demands) -> Result<Accepted> {
-        let ((r1cs, is_first), header) = (constraints_of(statement)?, &self.header);
+        let header = &self.header;
+        require_supported(statement, &Options::default())?;
         require_reachable(demands.security)?;
         let mismatch = match () {
             () if header.statement != statement.digest()
@@ -222,46 +223,43 @@ impl<R: Read> ProofFile<R> {
                 "has other public values"
             }
             () if demands.context.is_some_and(|context| context != header.context) => "has another context",
-            () if is_first => return self.verify_in::<Bn254>(statement, r1cs, demands),
-            () => return self.verify_in::<Bls12381>(statement, r1cs, demands),
+            () => return self.verify_body(statement, demands),
         };
         Err(Error::Rejected(format!("the proof {mismatch}")))
     }
 
-    fn verify_in<F: PrimeScalar>(
-        self,
-        statement: &Statement,
-        r1cs: &R1cs,
-        demands: &Demands,
-    ) -> Result<Accepted> {
-        let Self { name, header, reader } = self;
-        let parameters = parameters::<F>(r1cs, &header);
-        let (soundness_bits, security) = (parameters.soundness::<F>().bits(), demands.security);
-        if soundness_bits < security {
-            return Err(Error::Rejected(format!(
-                "the proof has {soundness_bits} bits of security, and it needs {security}"
-            )));
-        }
-        let (most, mut body) = (r1cs.public * F::BYTES + parameters.most_bytes::<F>(), Vec::new());
-        reader.take(most as u64 + 1).read_to_end(&mut body).map_err(|error| read_error(&name, error))?;
-        if body.len() > most {
-            return Err(Error::Rejected("the file is longer than any proof of this statement".into()));
-        }
+    fn verify_body(self, statement: &Statement, demands: &Demands) -> Result<Accepted> {
+        let (Self { name, header, mut reader }, mut body) = (self, Vec::new());
+        let mut read_up_to = |body: &mut Vec<u8>, len: usize| {
+            let mut rest = reader.by_ref().take(len.saturating_sub(body.len()) as u64);
+            rest.read_to_end(body).map_err(|error| read_error(&name, error))
+        };
+        // Which inputs of a circuit are public decides the size of the rest.
+        read_up_to(&mut body, statement.most_public_bytes())?;
         let mut unread = &body[..];
         let public =
             Public::from_bytes(statement, &mut unread).ok().filter(|public| public.digest() == header.public);
         let public = public.ok_or_else(|| {
             Error::Rejected("the public values do not have the digest in the header".into())
         })?;
-        let values = [&[F::UNIT], &*elements(public.limbs(), &demands.workers)?].concat();
-        let mut reader = ProofReader::new(transcript(&header), unread);
-        spartan::verify(
-            &mut reader,
-            &parameters,
-            &Constraints::<F>::new(r1cs, &demands.workers)?,
-            &values,
-            &demands.workers,
-        )?;
-        reader.finish().map(|()| Accepted { public, soundness_bits })
+        let argument = argument::of(&Instance::new(statement, &public, None)?, &header).ok_or_else(|| {
+            Error::Rejected("no proof of this statement has that system, field, code and level".into())
+        })?;
+        let (soundness_bits, security) = (argument.soundness().bits(), demands.security);
+        if soundness_bits < security {
+            return Err(Error::Rejected(format!(
+                "the proof has {soundness_bits} bits of security, and it needs {security}"
+            )));
+        }
+        let start = body.len() - unread.len();
+        let most = start + argument.most_bytes();
+        read_up_to(&mut body, most + 1)?;
+        if body.len() > most {
+            return Err(Error::Rejected("the file is longer than any proof of this statement".into()));
+        }
+        let mut reader = ProofReader::new(transcript(&header), &body[start..]);
+        argument.verify(&mut reader, &demands.workers).and_then(|()| reader.finish())?;
+        drop(argument);
+        Ok(Accepted { public, soundness_bits })
     }
 }

@@ -1,11 +1,17 @@
 //! A proof is bound to all that it is about, and has one encoding.
 
+use super::circom::{Applied, Constraints, elements, small_integers};
 use super::*;
+use crate::commit::Coins;
+use crate::field::curves::Bn254;
+use crate::spartan::{self, Assignment, Parameters};
 use crate::statement::{BitOrder, ExampleFile, Source, Witness};
+use crate::symmetric::ProofWriter;
+use crate::workers::Effort;
 
 const CODES: [Code; 2] = [Code::ReedSolomon, Code::Spielman];
 
-fn source(bytes: &[u8]) -> Source {
+pub(super) fn source(bytes: &[u8]) -> Source {
     Source::new("test", std::io::Cursor::new(bytes.to_vec())).unwrap()
 }
 
@@ -32,7 +38,7 @@ fn proved(constraints: usize, code: Code, security: u32) -> Proof {
 }
 
 /// With no demands, so that only the argument itself can object.
-fn verdict(statement: &Statement, file: impl Read) -> Result<Accepted> {
+pub(super) fn verdict(statement: &Statement, file: impl Read) -> Result<Accepted> {
     ProofFile::open("test", file)?.verify(statement, &Demands { security: 0, ..Demands::new(None, None) })
 }
 
@@ -66,8 +72,11 @@ fn small_values_low_memory_and_threads_change_nothing_that_is_sent() {
         assert_eq!(small.is_some(), r1cs.constraints() != 3_000);
         let parameters = Parameters::new::<Bn254>(r1cs.constraints() as usize, r1cs.secret_wires(), code, 60);
         let argument = |small: Option<&[i64]>, effort: Effort| {
-            let (mut writer, public_len) = (ProofWriter::new(Transcript::new("test")), 1 + r1cs.public);
-            let (assignment, mut coins) = (Assignment { z: &z, small, public_len }, Coins::repeatable());
+            let (mut writer, mut coins) = (ProofWriter::new(Transcript::new("test")), Coins::repeatable());
+            let ((public, witness), applied) =
+                (z.split_at(1 + r1cs.public), Applied { constraints: &matrices, z: &z, small });
+            let assignment =
+                Assignment { public, witness, outer: &|prover, rounds| prover.prove_gates(rounds, &applied) };
             assert!(
                 spartan::prove(
                     &mut writer,
@@ -144,33 +153,36 @@ fn a_true_proof_under_the_digest_of_other_values_is_rejected() {
     let (statement, public, witness) = squarings(3);
     let pinned = Public::read(&statement, vec![source(b"[5]")], BitOrder::default()).unwrap();
     let header = Header { public: pinned.digest(), ..proved(3, Code::ReedSolomon, 100).header };
-    let wires = Instance::new(&statement, &public, Some(&witness)).unwrap().wires().unwrap();
-    let (_, argument) =
-        prove_in::<Bn254>(statement.r1cs().unwrap(), wires, &header, &Options::default()).unwrap();
+    let argument =
+        argument::of(&Instance::new(&statement, &public, Some(&witness)).unwrap(), &header).unwrap();
+    let argument = argument.prove(&transcript(&header), &Options::default()).unwrap();
     let file = [header.encode(), public.to_bytes(), argument].concat();
     let result =
         ProofFile::open("test", &file[..]).unwrap().verify(&statement, &Demands::new(Some(&pinned), None));
     assert!(matches!(result, Err(Error::Rejected(m)) if m.contains("do not have the digest in the header")));
 }
 
+/// Tries every byte within `edge` of either end, and every `step`th of the rest.
+pub(super) fn assert_only_encoding(statement: &Statement, proof: &[u8], step: usize, edge: usize) {
+    for at in (0..proof.len()).filter(|at| at % step == 0 || *at < edge || proof.len() - at <= edge) {
+        let (mut changed, mut longer, mut shorter) = (proof.to_vec(), proof.to_vec(), proof.to_vec());
+        changed[at] ^= 1 << (at % 8);
+        longer.insert(at + 1, 0);
+        shorter.remove(at);
+        let files = [&changed[..], &longer, &shorter, &proof[..at]];
+        let count = if proof.len() < 100_000 || at % 3 == 0 { 4 } else { 1 };
+        assert!(
+            files[..count].iter().all(|&file| verdict(statement, file).is_err()),
+            "at byte {at} of {}",
+            proof.len()
+        );
+    }
+}
+
 #[test]
 fn no_byte_can_be_changed_added_or_removed() {
-    // Every byte of the start and of the end, and bytes all through the rest.
-    for (code, step) in [(Code::ReedSolomon, 7), (Code::Spielman, 9_973)] {
-        let ((statement, ..), proof) = (squarings(2), proved(2, code, 40).bytes);
-        let edge = if code == Code::ReedSolomon { 1_000 } else { 8 };
-        for at in (0..proof.len()).filter(|at| at % step == 0 || *at < edge || proof.len() - at <= edge) {
-            let (mut changed, mut longer, mut shorter) = (proof.clone(), proof.clone(), proof.clone());
-            changed[at] ^= 1 << (at % 8);
-            longer.insert(at + 1, 0);
-            shorter.remove(at);
-            let files = [&changed[..], &longer, &shorter, &proof[..at]];
-            let count = if code == Code::ReedSolomon || at % 3 == 0 { 4 } else { 1 };
-            assert!(
-                files[..count].iter().all(|&file| verdict(&statement, file).is_err()),
-                "{code} at byte {at}"
-            );
-        }
+    for (code, step, edge) in [(Code::ReedSolomon, 7, 1_000), (Code::Spielman, 9_973, 8)] {
+        assert_only_encoding(&squarings(2).0, &proved(2, code, 40).bytes, step, edge);
     }
 }
 

@@ -9,14 +9,12 @@
 //! checks one random combination of them on a blinded opening of `p`. docs/proof-files.md has every step.
 
 mod constraints;
-mod matrices;
 mod prover;
 #[cfg(test)]
 mod tests;
 mod verifier;
 
-pub(crate) use matrices::{Applied, Assignment, Matrices};
-pub(crate) use prover::prove;
+pub(crate) use prover::{Assignment, prove};
 pub(crate) use verifier::verify;
 
 use crate::commit::tensor::{self, Tensor};
@@ -28,9 +26,6 @@ use crate::symmetric::Transcript;
 
 const OUTER_DEGREE: usize = 3;
 const INNER_DEGREE: usize = 2;
-
-/// The most threads that each keep a table as long as `z` while the matrices are combined.
-pub(crate) const MOST_PARTS: usize = 4;
 
 /// All that follows from the size of a statement, a code and a level of security.
 #[derive(Clone)]

@@ -2,13 +2,13 @@
 
 use zeroize::Zeroizing;
 
+use super::Parameters;
 use super::constraints::{Record, Rounds};
-use super::matrices::combination;
-use super::{Applied, Assignment, MOST_PARTS, Matrices, Parameters};
 use crate::commit::Coins;
 use crate::error::Result;
-use crate::field::{PrimeScalar, engine};
+use crate::field::{Scalar, engine};
 use crate::progress::Progress;
+use crate::rank1::{MOST_PARTS, Matrices, combination};
 use crate::sumcheck::{self, Exchange, Prover, Source, Values};
 use crate::symmetric::ProofWriter;
 use crate::workers::Effort;
@@ -19,9 +19,21 @@ const STEPS: u64 = 8;
 /// Plays a sum-check's rounds, and returns its tables' last values.
 type Play<'a, F> = Box<dyn FnOnce(Prover<F>, Exchange<F>) -> Result<Zeroizing<Vec<F>>> + 'a>;
 
+/// Plays the rounds of `eq(τ, X)·(Az·Bz - Cz)(X)`, and returns the three at their challenges.
+type Outer<'a, F> = &'a dyn Fn(Prover<F>, sumcheck::Rounds<F>) -> Result<Zeroizing<Vec<F>>>;
+
+/// `z`, with the prover of the outer sum-check that suits its values.
+#[derive(Clone, Copy)]
+pub(crate) struct Assignment<'a, F: Scalar> {
+    /// With the constant 1.
+    pub(crate) public: &'a [F],
+    pub(crate) witness: &'a [F],
+    pub(crate) outer: Outer<'a, F>,
+}
+
 /// Sends an argument that `assignment` satisfies `matrices`.
 /// Returns false if no draw of columns would hide the witness: the argument must then be dropped.
-pub(crate) fn prove<F: PrimeScalar>(
+pub(crate) fn prove<F: Scalar>(
     writer: &mut ProofWriter,
     coins: &mut Coins<F>,
     parameters: &Parameters,
@@ -29,7 +41,7 @@ pub(crate) fn prove<F: PrimeScalar>(
     assignment: Assignment<F>,
     (effort, progress): (&Effort, &Progress),
 ) -> Result<bool> {
-    let ((public, witness), places) = (assignment.z.split_at(assignment.public_len), parameters.pad_places());
+    let (Assignment { public, witness, .. }, places) = (assignment, parameters.pad_places());
     let (engine, workers) = (&*engine::best(), &effort.workers);
     let (tensor, pad_scheme) = parameters.begin(writer.transcript(), public)?;
     progress.reach(0, STEPS)?;
@@ -67,9 +79,7 @@ pub(crate) fn prove<F: PrimeScalar>(
         writer,
         "outer round",
         0,
-        Box::new(|prover, exchange| {
-            prover.prove_gates(sumcheck::Rounds::weighted(&tau, exchange), &Applied(matrices, assignment))
-        }),
+        Box::new(|prover, exchange| (assignment.outer)(prover, sumcheck::Rounds::weighted(&tau, exchange))),
     )?;
     let claims = send(writer, "claims", &values, places.claims);
 

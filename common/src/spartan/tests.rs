@@ -6,56 +6,16 @@ use std::rc::Rc;
 
 use super::*;
 use crate::commit::Coins;
-use crate::commit::tests::{View, fixed_transcript, toy};
+use crate::commit::tests::toy;
+use crate::commit::view::{View, fixed_transcript};
 use crate::error::Error;
-use crate::field::Kernels;
+use crate::field::Binary128;
 use crate::field::curves::Bn254;
-use crate::field::scalar::tests::scalars;
-use crate::field::small::LARGE;
+use crate::rank1::toy::{PUBLIC_LEN, invalid, system, valid};
 use crate::symmetric::{ProofReader, ProofWriter};
 use crate::workers::Workers;
 
-type F = Bn254;
-
 const CODES: [Code; 2] = [Code::ReedSolomon, Code::Spielman];
-
-/// Over `z = (1, x, w)`, with 16 values in `w`, four constraints `(w_i + x)·w_(4+i) = w_(8+i) + 1`.
-struct Toy;
-
-const PUBLIC_LEN: usize = 2;
-
-fn terms(i: usize) -> [Vec<usize>; 3] {
-    [vec![2 + i, 1], vec![6 + i], vec![10 + i, 0]]
-}
-
-impl Matrices<F> for Toy {
-    fn size(&self) -> [usize; 2] {
-        [4, 18]
-    }
-
-    fn apply(&self, matrix: usize, z: &[F], start: usize, out: &mut [F]) {
-        (start..).zip(out).for_each(|(i, out)| *out = terms(i)[matrix].iter().map(|&wire| z[wire]).sum());
-    }
-
-    fn apply_small(&self, _: &[i64], _: usize, out: &mut [[i64; 3]]) {
-        out.fill([LARGE; 3]);
-    }
-
-    fn add_rows(&self, start: usize, weights: [&[F]; 3], sums: &mut [F]) {
-        for (matrix, weights) in weights.into_iter().enumerate() {
-            (start..)
-                .zip(weights)
-                .for_each(|(i, by)| terms(i)[matrix].iter().for_each(|&wire| sums[wire] += by));
-        }
-    }
-}
-
-/// One of the many that satisfy it, for the same public value.
-fn valid(seed: u64) -> Vec<F> {
-    let mut z = [vec![F::UNIT, F::from(7)], scalars(seed, 16)].concat();
-    (0..4).for_each(|i| z[10 + i] = (z[2 + i] + z[1]) * z[6 + i] - z[0]);
-    z
-}
 
 fn parameters(code: Code) -> Parameters {
     Parameters {
@@ -65,27 +25,28 @@ fn parameters(code: Code) -> Parameters {
     }
 }
 
-fn run(code: Code, writer: &mut ProofWriter, coins: &mut Coins<F>, z: &[F]) {
+fn run<F: Scalar>(code: Code, writer: &mut ProofWriter, coins: &mut Coins<F>, z: &[F]) {
+    let (system, (public, witness)) = (system(), z.split_at(PUBLIC_LEN));
+    let read = |matrix, start, out: &mut [F]| system.apply(matrix, z, start, out);
+    let assignment =
+        Assignment { public, witness, outer: &|prover, rounds| prover.prove_columns(rounds, 4, &read) };
     assert!(
         prove(
             writer,
             coins,
             &parameters(code),
-            &Toy,
-            Assignment { z, small: None, public_len: PUBLIC_LEN },
+            &system,
+            assignment,
             (&Default::default(), &Default::default())
         )
         .unwrap()
     );
 }
 
-#[test]
-fn the_view_hides_the_witness_exactly_and_needs_every_mask() {
+fn the_view_hides_the_witness_exactly_and_needs_every_mask<F: Scalar>() {
     for code in CODES {
-        let view = View::new(
-            |writer: &mut ProofWriter, coins: &mut Coins<F>, z: &[F]| run(code, writer, coins, z),
-            &valid(0),
-        );
+        let prover = |writer: &mut ProofWriter, coins: &mut Coins<F>, z: &[F]| run(code, writer, coins, z);
+        let view = View::new(&prover, &valid(0));
         let directions = view.directions(&valid(0));
         assert_eq!(directions, view.directions(&valid(1)));
         // The products of pads are no masks, but secrets that must be hidden too.
@@ -114,7 +75,7 @@ fn the_view_hides_the_witness_exactly_and_needs_every_mask() {
 
 /// A proof under fixed challenges, which a cheat can then mend message by message.
 #[derive(Clone)]
-struct Forgery {
+struct Forgery<F> {
     code: Code,
     proof: Vec<u8>,
     log: Vec<(String, Range<usize>)>,
@@ -122,7 +83,7 @@ struct Forgery {
     pads: [Vec<F>; 2],
 }
 
-impl Forgery {
+impl<F: Scalar> Forgery<F> {
     /// From the honest prover, with `errors` added to the two products of pads.
     fn new(code: Code, z: &[F], errors: [F; 2]) -> Self {
         let (pads, mut coins) = (Rc::new(RefCell::new([Vec::new(), Vec::new()])), Coins::fresh().unwrap());
@@ -150,11 +111,14 @@ impl Forgery {
 
     /// Adds `amount` to element `place` of the messages with this label, taken together.
     fn plus(&self, label: &str, place: usize, amount: F) -> Self {
-        let mut starts =
-            self.log.iter().filter(|(own, _)| own == label).flat_map(|(_, range)| range.clone().step_by(32));
+        let mut starts = self
+            .log
+            .iter()
+            .filter(|(own, _)| own == label)
+            .flat_map(|(_, range)| range.clone().step_by(F::BYTES));
         let (start, mut changed) = (starts.nth(place).unwrap(), self.clone());
-        let sum = F::decode(&self.proof[start..][..32]).unwrap() + amount;
-        changed.proof[start..][..32].copy_from_slice(F::bytes(&[sum]));
+        let sum = F::decode(&self.proof[start..][..F::BYTES]).unwrap() + amount;
+        changed.proof[start..][..F::BYTES].copy_from_slice(F::bytes(&[sum]));
         changed
     }
 
@@ -165,7 +129,7 @@ impl Forgery {
         let (record, ..) = verifier::read_record(
             &mut reader,
             &parameters,
-            &Toy,
+            &system::<F>(),
             &valid(0)[..PUBLIC_LEN],
             &Workers::default(),
         )
@@ -191,8 +155,14 @@ impl Forgery {
 
     fn verdict(&self) -> Result<()> {
         let mut reader = ProofReader::new(fixed_transcript(), &self.proof);
-        verify(&mut reader, &parameters(self.code), &Toy, &valid(0)[..PUBLIC_LEN], &Workers::default())
-            .and_then(|()| reader.finish())
+        verify(
+            &mut reader,
+            &parameters(self.code),
+            &system::<F>(),
+            &valid(0)[..PUBLIC_LEN],
+            &Workers::default(),
+        )
+        .and_then(|()| reader.finish())
     }
 
     #[track_caller]
@@ -212,17 +182,10 @@ fn rejected(reason: &str) -> Result<()> {
     Err(Error::Rejected(reason.into()))
 }
 
-fn invalid() -> Vec<F> {
-    let mut z = valid(0);
-    z[11] += F::UNIT;
-    z
-}
-
-#[test]
-fn a_lie_that_is_carried_on_breaks_the_next_constraint_and_no_other() {
+fn a_lie_that_is_carried_on_breaks_the_next_constraint_and_no_other<F: Scalar>() {
     for code in CODES {
-        assert_eq!(Forgery::of(code, &valid(3)).verdict(), Ok(()));
-        let plain = Forgery::of(code, &invalid());
+        assert_eq!(Forgery::<F>::of(code, &valid(3)).verdict(), Ok(()));
+        let plain = Forgery::<F>::of(code, &invalid());
         plain.assert_breaks_only(0);
         let through_c = plain.mending(0, "claims", 2);
         through_c.assert_breaks_only(1);
@@ -233,24 +196,27 @@ fn a_lie_that_is_carried_on_breaks_the_next_constraint_and_no_other() {
     }
 }
 
-#[test]
-fn a_wrong_product_of_pads_breaks_one_of_its_two_constraints() {
+fn a_wrong_product_of_pads_breaks_one_of_its_two_constraints<F: Scalar>() {
     for code in CODES {
-        let wrong = Forgery::new(code, &valid(0), [F::NOUGHT, F::UNIT]);
+        let wrong = Forgery::<F>::new(code, &valid(0), [F::NOUGHT, F::UNIT]);
         wrong.assert_breaks_only(3);
         wrong.mending(3, "alpha", 0).assert_breaks_only(2);
     }
 }
 
-#[test]
-fn a_lie_that_is_carried_into_a_row_is_caught_by_its_columns() {
+fn a_lie_that_is_carried_into_a_row_is_caught_by_its_columns<F: Scalar>() {
     for code in CODES {
-        let through_v = Forgery::of(code, &invalid()).mending(0, "claims", 2).mending(1, "value", 0);
+        let through_v = Forgery::<F>::of(code, &invalid()).mending(0, "claims", 2).mending(1, "value", 0);
         // The same change of `⟨u1, q2⟩` as the lie needs, in the row's first entry.
         let mut reader = ProofReader::new(fixed_transcript(), &through_v.proof);
-        let (record, ..) =
-            verifier::read_record(&mut reader, &parameters(code), &Toy, &valid(0)[..2], &Workers::default())
-                .unwrap();
+        let (record, ..) = verifier::read_record(
+            &mut reader,
+            &parameters(code),
+            &system::<F>(),
+            &valid(0)[..2],
+            &Workers::default(),
+        )
+        .unwrap();
         let amount =
             through_v.residues()[4] * crate::poly::eq_table(&record.inner.point[..2])[0].reciprocal();
         let (first, row_len) = if code == Code::ReedSolomon { (2, 6) } else { (0, 4) };
@@ -259,18 +225,23 @@ fn a_lie_that_is_carried_into_a_row_is_caught_by_its_columns() {
             rejected("row 1 of the witness differs from the opened columns")
         );
 
-        let honest = Forgery::of(code, &valid(0));
+        let honest = Forgery::<F>::of(code, &valid(0));
         assert_eq!(
             honest.plus("witness row", row_len, F::UNIT).verdict(),
             rejected("row 2 of the witness differs from the opened columns")
         );
 
         // The pad of `v` has a weight in the combined constraint, so its entry can absorb any error.
-        let (plain, places) = (Forgery::of(code, &invalid()), parameters(code).pad_places());
+        let (plain, places) = (Forgery::<F>::of(code, &invalid()), parameters(code).pad_places());
         let mut reader = ProofReader::new(fixed_transcript(), &plain.proof);
-        let (record, ..) =
-            verifier::read_record(&mut reader, &parameters(code), &Toy, &valid(0)[..2], &Workers::default())
-                .unwrap();
+        let (record, ..) = verifier::read_record(
+            &mut reader,
+            &parameters(code),
+            &system::<F>(),
+            &valid(0)[..2],
+            &Workers::default(),
+        )
+        .unwrap();
         let combined = record.combined(places, reader.transcript());
         let epsilon_3: F =
             reader.receive::<F>("pad value", 1).map(|_| reader.transcript().challenge("pad row")).unwrap();
@@ -281,10 +252,9 @@ fn a_lie_that_is_carried_into_a_row_is_caught_by_its_columns() {
     }
 }
 
-#[test]
-fn a_lie_in_the_masks_combination_is_caught_by_the_masks_columns() {
+fn a_lie_in_the_masks_combination_is_caught_by_the_masks_columns<F: Scalar>() {
     // Each position has one cell from each third. So this changes the cells and no position's mask.
-    let honest = Forgery::of(Code::Spielman, &valid(0));
+    let honest = Forgery::<F>::of(Code::Spielman, &valid(0));
     for row in 0..2 {
         let lie = (0..6).fold(honest.clone(), |lie, cell| {
             lie.plus("mask row", 11 * row + 2 + cell, if cell < 3 { F::UNIT } else { -F::UNIT })
@@ -296,15 +266,14 @@ fn a_lie_in_the_masks_combination_is_caught_by_the_masks_columns() {
     }
 }
 
-#[test]
-fn columns_that_fit_the_rows_but_not_the_root_are_caught() {
+fn columns_that_fit_the_rows_but_not_the_root_are_caught<F: Scalar>() {
     for (code, name) in [
         (Code::ReedSolomon, "witness"),
         (Code::Spielman, "witness"),
         (Code::Spielman, "mask"),
         (Code::ReedSolomon, "pads"),
     ] {
-        let mut forgery = Forgery::of(code, &valid(0));
+        let mut forgery = Forgery::<F>::of(code, &valid(0));
         let (_, root) = forgery.log.iter().find(|(label, _)| *label == format!("{name} root")).unwrap();
         forgery.proof[root.start] ^= 1;
         assert_eq!(
@@ -314,11 +283,11 @@ fn columns_that_fit_the_rows_but_not_the_root_are_caught() {
     }
 }
 
-#[test]
-fn errors_in_two_constraints_do_not_cancel() {
+fn errors_in_two_constraints_do_not_cancel<F: Scalar>() {
     for code in CODES {
-        let (plain, total) =
-            (Forgery::of(code, &invalid()), |forgery: &Forgery| forgery.residues()[..5].iter().sum::<F>());
+        let (plain, total) = (Forgery::<F>::of(code, &invalid()), |forgery: &Forgery<F>| {
+            forgery.residues()[..5].iter().fold(F::NOUGHT, |sum, &own| sum + own)
+        });
         let slope = total(&plain.plus("claims", 2, F::UNIT)) - total(&plain);
         let balanced = plain.plus("claims", 2, -total(&plain) * slope.reciprocal());
         assert_eq!(
@@ -328,19 +297,18 @@ fn errors_in_two_constraints_do_not_cancel() {
     }
 }
 
-#[test]
-fn every_element_that_is_sent_differs_between_two_proofs() {
+fn every_element_that_is_sent_differs_between_two_proofs<F: Scalar>() {
     for code in CODES {
-        let [first, second] = [(); 2].map(|()| Forgery::of(code, &valid(0)));
+        let [first, second] = [(); 2].map(|()| Forgery::<F>::of(code, &valid(0)));
         for (label, range) in first.log.iter().filter(|(label, _)| !label.ends_with("paths")) {
-            let mut pairs = first.proof[range.clone()].chunks(32).zip(second.proof[range.clone()].chunks(32));
+            let mut pairs =
+                first.proof[range.clone()].chunks(F::BYTES).zip(second.proof[range.clone()].chunks(F::BYTES));
             assert!(pairs.all(|(a, b)| a != b), "{label}");
         }
     }
 }
 
-#[test]
-fn both_parties_take_their_steps_in_the_order_of_the_protocol() {
+fn both_parties_take_their_steps_in_the_order_of_the_protocol<F: Scalar>() {
     let opened = |name: &str| format!(">{name} columns, >{name} salts, >{name} paths");
     for code in CODES {
         let mask = |steps: &str| if code == Code::Spielman { format!("{steps}, ") } else { String::new() };
@@ -364,10 +332,11 @@ fn both_parties_take_their_steps_in_the_order_of_the_protocol() {
             opened("pads"),
         ];
         let mut writer = ProofWriter::new(fixed_transcript());
-        run(code, &mut writer, &mut Coins::fresh().unwrap(), &valid(0));
+        run::<F>(code, &mut writer, &mut Coins::fresh().unwrap(), &valid(0));
         let (steps, proof) = (writer.transcript().steps.clone(), writer.finish());
         let mut reader = ProofReader::new(fixed_transcript(), &proof);
-        verify(&mut reader, &parameters(code), &Toy, &valid(0)[..PUBLIC_LEN], &Workers::default()).unwrap();
+        verify(&mut reader, &parameters(code), &system::<F>(), &valid(0)[..PUBLIC_LEN], &Workers::default())
+            .unwrap();
         assert_eq!(
             [steps.join(", "), reader.transcript().steps.join(", ")],
             [expected.join(", "), expected.join(", ")]
@@ -383,20 +352,42 @@ fn the_parameters_of_version_1_are_the_same_on_every_platform() {
         CODES.into_iter().flat_map(|code| (40..=128).map(move |security| (code, security)))
     {
         for len in (0..=26).step_by(2).map(|log| 1 << log) {
-            let parameters = Parameters::new::<F>(len, len, code, security);
+            let parameters = Parameters::new::<Bn254>(len, len, code, security);
             [parameters.witness, parameters.pads].iter().for_each(|shape| shape.bind(&mut transcript));
         }
     }
     assert_eq!(transcript.positions("digest", 2, 1 << 30), [67_891_228, 1_013_137_208]);
+    for (code, security) in
+        CODES.into_iter().flat_map(|code| (40..=128).map(move |security| (code, security)))
+    {
+        for len in (0..=28).step_by(2).map(|log| 1 << log) {
+            let parameters = Parameters::new::<Binary128>(len, len, code, security);
+            assert!(security != 100 || parameters.soundness::<Binary128>().bits() >= 100);
+            [parameters.witness, parameters.pads].iter().for_each(|shape| shape.bind(&mut transcript));
+        }
+    }
+    assert_eq!(transcript.positions("digest", 2, 1 << 30), [0, 0]);
 }
 
 #[test]
 fn real_parameters_reach_their_security_within_the_size_targets() {
     for (code, most) in [(Code::ReedSolomon, 2_000_000), (Code::Spielman, 8_500_000)] {
-        assert!(Parameters::new::<F>(1 << 20, 1 << 20, code, 128).most_bytes::<F>() < most);
+        assert!(Parameters::new::<Bn254>(1 << 20, 1 << 20, code, 128).most_bytes::<Bn254>() < most);
         for (len, security) in [(0, 128), (1, 40), (1000, 100), (1 << 20, 128), (1 << 26, 128)] {
-            let bits = Parameters::new::<F>(len, len, code, security).soundness::<F>().bits();
+            let bits = Parameters::new::<Bn254>(len, len, code, security).soundness::<Bn254>().bits();
             assert!((security..=security + 1).contains(&bits), "{bits} bits for {security}");
         }
     }
 }
+
+crate::testing::in_both_characteristics!(
+    the_view_hides_the_witness_exactly_and_needs_every_mask,
+    a_lie_that_is_carried_on_breaks_the_next_constraint_and_no_other,
+    a_wrong_product_of_pads_breaks_one_of_its_two_constraints,
+    a_lie_that_is_carried_into_a_row_is_caught_by_its_columns,
+    a_lie_in_the_masks_combination_is_caught_by_the_masks_columns,
+    columns_that_fit_the_rows_but_not_the_root_are_caught,
+    errors_in_two_constraints_do_not_cancel,
+    every_element_that_is_sent_differs_between_two_proofs,
+    both_parties_take_their_steps_in_the_order_of_the_protocol,
+);

@@ -1,12 +1,12 @@
 //! The party that has only the public values.
 
 use super::constraints::{Record, Rounds};
-use super::matrices::combination;
-use super::{INNER_DEGREE, MOST_PARTS, Matrices, OUTER_DEGREE, Parameters};
+use super::{INNER_DEGREE, OUTER_DEGREE, Parameters};
 use crate::commit::{Roots, Scheme};
 use crate::error::{Error, Result};
 use crate::field::{Scalar, engine};
 use crate::poly::evaluate;
+use crate::rank1::{MOST_PARTS, Matrices, combination};
 use crate::symmetric::ProofReader;
 use crate::workers::Workers;
 

@@ -6,7 +6,7 @@ use super::arithmetic::Equations;
 use super::boolean::{Boolean, Function};
 use super::schedule::Schedule;
 use super::values::{PublicValues, SecretValues, foreign};
-use super::{Body, Public, Statement, Witness};
+use super::{Body, GateRows, Public, Statement, Witness};
 use crate::backend::{Checkable, Evaluate, InTheClear, RelationUser, Workload};
 use crate::error::{Error, Result};
 use crate::symmetric::Digest;
@@ -107,6 +107,16 @@ impl<'a> Instance<'a> {
             equations.witness.map(|wires| wires.limbs(0))
         } else {
             None
+        }
+    }
+
+    /// For a list of gates.
+    pub(crate) fn gate_rows(&self) -> Option<GateRows<'a>> {
+        match self.kind {
+            Kind::Boolean(Boolean {
+                layout, function: Function::Circuit(circuit), public, witness, ..
+            }) => Some(GateRows { layout, circuit, public, witness }),
+            _ => None,
         }
     }
 

@@ -8,6 +8,7 @@ mod builder;
 mod circuit;
 mod example;
 pub mod gadgets;
+mod gate_rows;
 mod instance;
 mod json;
 mod netlist;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 
 pub use builder::{CircuitBuilder, Node};
 pub use example::{Example, ExampleFile, Role};
+pub(crate) use gate_rows::GateRows;
 pub use instance::Instance;
 pub use netlist::Netlist;
 pub use source::Source;
@@ -220,6 +222,22 @@ impl Statement {
 
     pub(crate) fn r1cs(&self) -> Option<&r1cs::R1cs> {
         if let Body::Arithmetic(_, System::R1cs(r1cs)) = &self.body { Some(r1cs) } else { None }
+    }
+
+    /// For a list of gates, its rank-1 constraints if every input is secret, and the wires that are live at once.
+    pub(crate) fn gate_list_size(&self) -> Option<[usize; 2]> {
+        let Body::Boolean(layout, Function::Circuit(circuit)) = &self.body else { return None };
+        Some([layout.input_wires() + circuit.and_gates() as usize + layout.output_wires(), circuit.slots])
+    }
+
+    /// An upper bound on the length of [`Public::to_bytes`].
+    pub(crate) fn most_public_bytes(&self) -> usize {
+        match &self.body {
+            Body::Boolean(layout, _) => {
+                (layout.inputs.len() + layout.input_wires() + layout.output_wires()) / 8 + 2
+            }
+            Body::Arithmetic(variables, _) => variables.public_len() * 8 * variables.modulus.limbs().len(),
+        }
     }
 
     /// What it consists of.

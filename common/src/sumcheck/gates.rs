@@ -42,12 +42,19 @@ impl<F: PrimeScalar> Prover<'_, F> {
             let tables = small.play(&mut rounds)?;
             return self.prove(rounds, tables.map(Values::Kept).into(), &gate_terms());
         }
-        let columns =
-            [0, 1, 2].map(|column| move |start: usize, out: &mut [F]| gates.read(column, start, out));
-        self.prove(
-            rounds,
-            columns.iter().map(|read| Source::Made(gates.len(), read).into()).collect(),
-            &gate_terms(),
-        )
+        self.prove_columns(rounds, gates.len(), &|column, start, out| gates.read(column, start, out))
+    }
+}
+
+impl<F: Scalar> Prover<'_, F> {
+    /// The same in the field throughout, for `len` rows of which `read` is [`Gates::read`].
+    pub(crate) fn prove_columns(
+        self,
+        rounds: Rounds<F>,
+        len: usize,
+        read: &(dyn Fn(usize, usize, &mut [F]) + Sync),
+    ) -> Result<Zeroizing<Vec<F>>> {
+        let columns = [0, 1, 2].map(|column| move |start: usize, out: &mut [F]| read(column, start, out));
+        self.prove(rounds, columns.iter().map(|read| Source::Made(len, read).into()).collect(), &gate_terms())
     }
 }

@@ -26,6 +26,7 @@
 //! # Ok::<(), amalgam_common::Error>(())
 //! ```
 
+mod bits;
 #[cfg(test)]
 mod equivalence;
 mod gates;

@@ -1,8 +1,8 @@
 use std::num::NonZeroUsize;
 
 use super::*;
-use crate::field::Kernels;
 use crate::field::Binary128;
+use crate::field::Kernels;
 use crate::field::curves::Bn254;
 use crate::field::scalar::tests::{Fp64, Fp127, scalars};
 use crate::poly::evaluate;

@@ -1,10 +1,11 @@
 //! Merkle trees whose openings share their paths.
 
-use super::{Digest, Hasher};
+use super::{Digest, Hasher, many};
 use crate::workers::Workers;
 
 /// A leaf has its own domain, so that no inner node can pass for one.
 pub(super) const LEAF: &str = "amalgam/merkle/leaf";
+const NODE: &str = "amalgam/merkle/node";
 
 /// Nodes that one thread takes at a time.
 const CHUNK: usize = 512;
@@ -16,35 +17,55 @@ pub(crate) fn leaf(salt: &[u8], content: &[u8]) -> Digest {
     hasher.digest()
 }
 
-fn node(left: Digest, right: Digest) -> Digest {
-    Hasher::new("amalgam/merkle/node").with([left.0, right.0]).digest()
+/// So many leaves, whose salt and content together are the `len` bytes that `write` makes of each place.
+pub(crate) fn leaves(count: usize, len: usize, write: impl Fn(usize, &mut [u8])) -> Vec<Digest> {
+    let mut leaves = vec![Digest([0; 32]); count];
+    many::digests(LEAF, len, &mut leaves, write);
+    leaves
 }
 
-/// The levels, from the leaves up. The last node of a level of odd length moves up as it is.
+/// The level above this one. The last node of a level of odd length moves up as it is.
+pub(crate) fn parents(level: &[Digest], workers: &Workers) -> Vec<Digest> {
+    let mut parents: Vec<_> = level.iter().step_by(2).copied().collect();
+    workers.each_chunk(&mut parents[..level.len() / 2], CHUNK, |start, parents| {
+        many::digests(NODE, 64, parents, |i, out| {
+            out[..32].copy_from_slice(&level[2 * (start + i)].0);
+            out[32..].copy_from_slice(&level[2 * (start + i) + 1].0);
+        });
+    });
+    parents
+}
+
+/// An upper bound on how many nodes an opening of so many of the leaves lacks.
+pub(crate) fn most_siblings(leaves: usize, opened: usize) -> usize {
+    (0..leaves.next_power_of_two().ilog2()).map(|log| opened.min(leaves.div_ceil(2 << log))).sum()
+}
+
+fn node(left: Digest, right: Digest) -> Digest {
+    Hasher::new(NODE).with([left.0, right.0]).digest()
+}
+
+/// The levels, from the leaves up.
 pub(crate) struct Tree(Vec<Vec<Digest>>);
 
 impl Tree {
     /// There is at least one leaf.
     pub(crate) fn new(leaves: Vec<Digest>, workers: &Workers) -> Self {
-        let parents = |level: &Vec<Digest>| {
-            (level.len() > 1).then(|| {
-                let mut parents: Vec<_> = level.iter().step_by(2).copied().collect();
-                workers.each_chunk(&mut parents[..level.len() / 2], CHUNK, |start, parents| {
-                    (start..).zip(parents).for_each(|(i, parent)| *parent = node(*parent, level[2 * i + 1]));
-                });
-                parents
-            })
-        };
-        Self(std::iter::successors(Some(leaves), parents).collect())
+        let above = |level: &Vec<Digest>| (level.len() > 1).then(|| parents(level, workers));
+        Self(std::iter::successors(Some(leaves), above).collect())
     }
 
     pub(crate) fn root(&self) -> Digest {
         self.0[self.0.len() - 1][0]
     }
 
+    pub(crate) fn node(&self, level: usize, place: usize) -> Digest {
+        self.0[level][place]
+    }
+
     /// The nodes that [`root`] asks for, given the leaves at these rising places.
     pub(crate) fn siblings(&self, places: &[usize]) -> Vec<Digest> {
-        wanted(self.0[0].len(), places).into_iter().map(|(level, place)| self.0[level][place]).collect()
+        wanted(self.0[0].len(), places).into_iter().map(|(level, place)| self.node(level, place)).collect()
     }
 }
 
@@ -94,6 +115,14 @@ fn climb<T: Copy>(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn leaves_of_any_length_have_the_same_hashes_when_made_together() {
+        for len in 0..200 {
+            let found = leaves(len % 19, len, |place, out| out.fill(place as u8));
+            assert!((0..len % 19).map(|place| leaf(&[], &vec![place as u8; len])).eq(found));
+        }
+    }
 
     #[test]
     fn any_leaves_open_to_the_root_and_no_others_do() {

@@ -4,6 +4,7 @@ mod bytes;
 mod coefficients;
 mod hash;
 mod leaves;
+mod many;
 pub(crate) mod merkle;
 mod prg;
 mod transcript;

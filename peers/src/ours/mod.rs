@@ -1,5 +1,6 @@
 //! Amalgam's sides.
 
+pub mod binary;
 pub mod commitment;
 pub mod proof;
 pub mod sumcheck;

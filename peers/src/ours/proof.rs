@@ -1,11 +1,11 @@
-//! Whole proofs, from circom's files.
+//! Whole proofs, from the files that a user would have.
 
 use std::path::Path;
 
 use amalgam_common::backend::Satisfied;
-use amalgam_common::proof::{self, Code, Demands, Options, ProofFile};
+use amalgam_common::proof::{self, Code, Demands, Options, ProofFile, System};
 use amalgam_common::statement::{
-    BitOrder, ExampleFile, Instance, Outline, Public, Source, Statement, Witness,
+    BitOrder, Example, ExampleFile, Instance, Outline, Public, Source, Statement, Witness,
 };
 
 use super::workers;
@@ -26,10 +26,20 @@ pub fn write_squarings(folder: &Path) -> Outcome<()> {
     write(folder, ExampleFile::squarings_r1cs(1 << 18)?)
 }
 
+/// A Bristol circuit for a preimage of 2 KiB.
+pub fn write_preimage(folder: &Path) -> Outcome<()> {
+    let message: Vec<_> = (0..2048).map(|_| rand::random()).collect();
+    write(folder, Example::sha256(&message)?.files)
+}
+
 pub fn load(setting: &Setting) -> Outcome<(Statement, Public, Witness)> {
     let open = |name: &str| Source::open(&setting.folder.join(name));
-    let statement = Statement::read(open("r1cs")?)?;
-    let (public, witness) = statement.read_values(Vec::new(), vec![open("wtns")?], BitOrder::default())?;
+    let (statement, public, witness) = match setting.folder.join("r1cs").exists() {
+        true => (open("r1cs")?, Vec::new(), open("wtns")?),
+        false => (open("txt")?, vec![open("public.json")?], open("witness.json")?),
+    };
+    let statement = Statement::read(statement)?;
+    let (public, witness) = statement.read_values(public, vec![witness], BitOrder::default())?;
     Ok((statement, public, witness))
 }
 
@@ -39,6 +49,10 @@ pub fn default(setting: &Setting) -> Outcome<Sample> {
 
 pub fn spielman(setting: &Setting) -> Outcome<Sample> {
     prove(setting, |options| options.code = Some(Code::Spielman))
+}
+
+pub fn aurora(setting: &Setting) -> Outcome<Sample> {
+    prove(setting, |options| options.system = System::Aurora)
 }
 
 pub fn low_memory(setting: &Setting) -> Outcome<Sample> {
@@ -59,7 +73,7 @@ fn prove(setting: &Setting, choose: fn(&mut Options)) -> Outcome<Sample> {
         sample.time("check", || Satisfied::check(Instance::new(&statement, &public, Some(&witness))?))?;
     let proof = sample.time(SECONDS, || proof::prove(&instance, "", &options))?;
     let mut demands = Demands::new(Some(&public), Some(""));
-    (demands.security, demands.workers) = (128, options.workers);
+    (demands.security, demands.workers) = (proof.header.security, options.workers);
     sample.time("verify", || ProofFile::open("proof", &proof.bytes[..])?.verify(&statement, &demands))?;
     sample.add("proof bytes", proof.bytes.len() as f64);
     if let Outline::Constraints { constraints, .. } = statement.outline() {

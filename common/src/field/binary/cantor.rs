@@ -19,11 +19,17 @@ pub(super) fn basis<const N: usize>() -> Vec<Binary<N>> {
     let chain = |power: usize| {
         let last = Binary::from(std::array::from_fn(|i| u128::from(i == power / 128) << (power % 128)));
         let mut chain: Vec<_> =
-            std::iter::successors(Some(last), |element| Some(element.squared_plus_self())).take(bits).collect();
+            std::iter::successors(Some(last), |element| Some(element.squared_plus_self()))
+                .take(bits)
+                .collect();
         chain.reverse();
         chain
     };
-    (0..bits).rev().map(chain).find(|chain| chain[0] == Binary::UNIT).expect("the trace is not zero on a basis")
+    (0..bits)
+        .rev()
+        .map(chain)
+        .find(|chain| chain[0] == Binary::UNIT)
+        .expect("the trace is not zero on a basis")
 }
 
 /// Each sum of `shift` and some of `basis`, at the place whose bits say which.
@@ -38,7 +44,10 @@ pub(crate) fn span<const N: usize>(shift: Binary<N>, basis: &[Binary<N>]) -> Vec
 pub(crate) struct Points<const N: usize>(&'static [Binary<N>; 1024]);
 
 fn table<const N: usize>() -> Vec<u64> {
-    let spans = basis::<N>()[..DIMENSION as usize].chunks(8).flat_map(|eight| span(Binary::NOUGHT, eight)).collect::<Vec<_>>();
+    let spans = basis::<N>()[..DIMENSION as usize]
+        .chunks(8)
+        .flat_map(|eight| span(Binary::NOUGHT, eight))
+        .collect::<Vec<_>>();
     Binary::words(&spans).into()
 }
 

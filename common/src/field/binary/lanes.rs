@@ -194,7 +194,8 @@ impl<S: Simd, const N: usize> Sum<S, N> {
         // The top block spills a few bits into the one below it, and so goes first.
         for top in [3, 2] {
             let upper = s.swap_halves(s.clmul::<0x01>(blocks[top], overflow));
-            let lower = s.xor(s.clmul::<0x00>(blocks[top], overflow), s.and(upper, s.splat(Block::HIGH_HALF)));
+            let lower =
+                s.xor(s.clmul::<0x00>(blocks[top], overflow), s.and(upper, s.splat(Block::HIGH_HALF)));
             blocks[top - 1] = s.xor(blocks[top - 1], s.and(upper, s.splat(Block::LOW_HALF)));
             blocks[top - 2] = s.xor(blocks[top - 2], lower);
         }

@@ -8,9 +8,9 @@ mod tests;
 
 use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 
-pub(crate) use lanes::{Lanes, Sum};
 #[cfg(test)]
 pub(crate) use lanes::counted;
+pub(crate) use lanes::{Lanes, Sum};
 
 use super::engine::Clmul;
 use super::{Engine, Kernels, Words};

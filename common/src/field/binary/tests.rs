@@ -6,7 +6,10 @@ fn schoolbook<const N: usize>(a: Binary<N>, b: Binary<N>) -> Binary<N> {
     let bits = b.0.as_flattened().iter().flat_map(|word| (0..64).map(move |i| word >> i & 1));
     bits.rev().fold(Binary::NOUGHT, |mut sum, bit| {
         let mut carry = 0;
-        sum.0.as_flattened_mut().iter_mut().for_each(|word| (*word, carry) = (*word << 1 | carry, *word >> 63));
+        sum.0
+            .as_flattened_mut()
+            .iter_mut()
+            .for_each(|word| (*word, carry) = (*word << 1 | carry, *word >> 63));
         sum + Binary::of(carry * Binary::<N>::OVERFLOW) + if bit == 1 { a } else { Binary::NOUGHT }
     })
 }

@@ -114,7 +114,11 @@ impl<const N: usize> Engine<Binary<N>> for Clmul {
     }
 
     fn butterflies(&self, low: &mut [u64], high: &mut [u64], twiddles: &Constants, block: usize) {
-        bulk::butterflies::<N>([low, high].map(Binary::of_words_mut), Binary::of_words(&twiddles.0)[block], false);
+        bulk::butterflies::<N>(
+            [low, high].map(Binary::of_words_mut),
+            Binary::of_words(&twiddles.0)[block],
+            false,
+        );
     }
 
     fn layers(&self, packs: &mut [u64], twiddles: &Constants, block: usize) {

@@ -18,10 +18,14 @@ fn at<F: Scalar>(from: &[F], place: usize) -> F {
 }
 
 /// For packs of so many elements as they are.
-pub(super) fn load<F: Scalar, const LANES: usize>(packs: &mut [u64], lanes: [&[F]; MOST_LANES], stride: usize) {
-        for (i, pack) in F::of_words_mut(packs).as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-            *pack = std::array::from_fn(|lane| at(lanes[lane], i * stride));
-        }
+pub(super) fn load<F: Scalar, const LANES: usize>(
+    packs: &mut [u64],
+    lanes: [&[F]; MOST_LANES],
+    stride: usize,
+) {
+    for (i, pack) in F::of_words_mut(packs).as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+        *pack = std::array::from_fn(|lane| at(lanes[lane], i * stride));
+    }
 }
 
 pub(super) fn store<F: Scalar, const LANES: usize>(packs: &[u64], out: &mut [F], height: usize) {
@@ -29,9 +33,9 @@ pub(super) fn store<F: Scalar, const LANES: usize>(packs: &[u64], out: &mut [F],
         let len = out.len().min(packs.len() / F::WORDS);
         return out[..len].copy_from_slice(&F::of_words(packs)[..len]);
     }
-        for (out, pack) in out.chunks_exact_mut(height).zip(F::of_words(packs).chunks_exact(LANES)) {
-            out.copy_from_slice(&pack[..height]);
-        }
+    for (out, pack) in out.chunks_exact_mut(height).zip(F::of_words(packs).chunks_exact(LANES)) {
+        out.copy_from_slice(&pack[..height]);
+    }
 }
 
 fn butterflies<F: Scalar>(low: &mut [F], high: &mut [F], twiddle: F) {

@@ -3,9 +3,9 @@
 use ark_ff::fields::{Fp128, Fp256, MontBackend, MontConfig};
 
 use super::*;
-use crate::field::{Binary128, Binary256};
 use crate::field::curves::{Bls12381, Bn254};
 use crate::field::scalar::tests::{Fp127, P256, largest, scalars};
+use crate::field::{Binary128, Binary256};
 use crate::secret::SecretPages;
 
 /// 2^255 - 19: its limbs are nearly all ones, and no prime that packs is much larger.

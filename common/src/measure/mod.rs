@@ -1,6 +1,10 @@
 //! Workloads for the benchmarks, with the provers that the fast ones are timed against. No release
 //! keeps these the same. Each sum-check returns a hash of its last challenge, which depends on all of its messages.
 
+mod aurora;
+
+pub use aurora::RandomSystem;
+
 use crate::code::Code;
 pub use crate::code::spielman::{ALPHA, BASE_LEN, BETA, RATE, shapes};
 use crate::commit::{Scheme, Shape};
@@ -9,8 +13,7 @@ use crate::field::curves::Bn254;
 use crate::field::engine::{self, Plain};
 use crate::field::{Engine, Kernels, Scalar};
 use crate::poly::eq_table;
-use crate::proof::constraints::{Constraints, elements, small_integers};
-use crate::spartan::{Applied, Assignment};
+use crate::proof::circom::{Applied, Constraints, elements, small_integers};
 use crate::statement::Instance;
 use crate::sumcheck::stored::StoredGates;
 use crate::sumcheck::{Exchange, Gates, Prover, Rounds, Source, gate_terms, textbook};
@@ -102,8 +105,7 @@ impl OuterSum {
         let (r1cs, wires) = instance.statement().r1cs().zip(instance.wires()).ok_or_else(unfit)?;
         let (z, small) =
             (elements(wires, workers)?, small_integers::<Bn254>(wires, workers)?.ok_or_else(unfit)?);
-        let assignment = Assignment { z: &z, small: Some(&small), public_len: 0 };
-        let applied = Applied(&Constraints::new(r1cs, workers)?, assignment);
+        let applied = Applied { constraints: &Constraints::new(r1cs, workers)?, z: &z, small: Some(&small) };
         let mut stored = StoredGates {
             columns: [(); 3].map(|()| vec![Bn254::NOUGHT; applied.len()]),
             small: vec![[0; 3]; applied.len()],

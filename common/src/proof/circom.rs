@@ -3,9 +3,10 @@
 use crate::error::Result;
 use crate::field::small::LARGE;
 use crate::field::{PrimeScalar, Table, engine};
+use crate::rank1::{Matrices, Weights};
 use crate::secret::SecretPages;
-use crate::spartan::Matrices;
 use crate::statement::r1cs::{MINUS_ONE, ONE, R1cs};
+use crate::sumcheck::Gates;
 use crate::workers::Workers;
 
 /// Values that one thread takes at a time.
@@ -61,13 +62,8 @@ impl<'a, F: PrimeScalar> Constraints<'a, F> {
             },
         }
     }
-}
 
-impl<F: PrimeScalar> Matrices<F> for Constraints<'_, F> {
-    fn size(&self) -> [usize; 2] {
-        [self.r1cs.constraints() as usize, self.r1cs.wires]
-    }
-
+    /// `Az`, `Bz` or `Cz` from row `start` on.
     fn apply(&self, matrix: usize, z: &[F], start: usize, out: &mut [F]) {
         for (out, row) in out.iter_mut().zip(self.r1cs.rows_from(start)) {
             *out = F::NOUGHT;
@@ -80,6 +76,7 @@ impl<F: PrimeScalar> Matrices<F> for Constraints<'_, F> {
         }
     }
 
+    /// All three over the integers. Any of them, as of `z`, may be [`LARGE`].
     fn apply_small(&self, z: &[i64], start: usize, out: &mut [[i64; 3]]) {
         for (out, row) in out.iter_mut().zip(self.r1cs.rows_from(start)) {
             for (out, terms) in out.iter_mut().zip(row) {
@@ -92,7 +89,8 @@ impl<F: PrimeScalar> Matrices<F> for Constraints<'_, F> {
         }
     }
 
-    fn add_rows(&self, start: usize, weights: [&[F]; 3], sums: &mut [F]) {
+    /// Adds each matrix's rows from `start` on, times their `weights`.
+    fn add_rows(&self, start: usize, weights: &[Vec<F>; 3], sums: &mut [F]) {
         for (i, row) in (0..weights[0].len()).zip(self.r1cs.rows_from(start)) {
             for matrix in 0..3 {
                 // Terms with one coefficient lie together, and share its product.
@@ -106,5 +104,41 @@ impl<F: PrimeScalar> Matrices<F> for Constraints<'_, F> {
                 }
             }
         }
+    }
+}
+
+impl<F: PrimeScalar> Matrices<F> for Constraints<'_, F> {
+    fn size(&self) -> [usize; 2] {
+        [self.r1cs.constraints() as usize, self.r1cs.wires]
+    }
+
+    fn combined(&self, weights: &Weights<F>) -> Result<Table<F>> {
+        weights.sum_of_rows(self.r1cs.wires, |start, weights, sums| self.add_rows(start, weights, sums))
+    }
+}
+
+/// `Az`, `Bz` and `Cz`.
+pub(crate) struct Applied<'a, F> {
+    pub(crate) constraints: &'a Constraints<'a, F>,
+    pub(crate) z: &'a [F],
+    /// The same as integers, if many of them are small.
+    pub(crate) small: Option<&'a [i64]>,
+}
+
+impl<F: PrimeScalar> Gates<F> for Applied<'_, F> {
+    fn len(&self) -> usize {
+        self.constraints.size()[0]
+    }
+
+    fn read(&self, column: usize, start: usize, out: &mut [F]) {
+        self.constraints.apply(column, self.z, start, out);
+    }
+
+    fn may_be_small(&self) -> bool {
+        self.small.is_some()
+    }
+
+    fn read_small(&self, start: usize, out: &mut [[i64; 3]]) {
+        self.constraints.apply_small(self.small.unwrap_or_default(), start, out);
     }
 }
