@@ -134,7 +134,7 @@ pub enum Link {
 #[derive(Args)]
 pub struct Party {
     /// The least soundness to settle for [default: 40 for an interactive proof over an odd prime, 128
-    /// for writing a proof file, and otherwise 100]
+    /// for writing the proof file of a circom statement, and otherwise 100]
     #[arg(long, value_name = "BITS")]
     pub security: Option<u32>,
     /// Worker threads [default: one a core, up to 4; for bench, 1]

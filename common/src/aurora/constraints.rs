@@ -23,15 +23,17 @@ pub(super) struct Lincheck<const N: usize> {
 }
 
 impl<const N: usize> Lincheck<N> {
-    pub(super) fn draw(
-        transcript: &mut Transcript,
-        parameters: &Parameters,
+    /// `c`, `ρ` and `α`.
+    pub(super) fn draw(transcript: &mut Transcript, parameters: &Parameters) -> Vec<Binary<N>> {
+        transcript.challenges("lincheck", parameters.log as usize + 2)
+    }
+
+    pub(super) fn new(
+        challenges: &[Binary<N>],
         (matrices, public): (&dyn Matrices<Binary<N>>, &[Binary<N>]),
         transforms: Transforms,
     ) -> Result<Self> {
-        let (log, challenges) =
-            (parameters.log, transcript.challenges("lincheck", parameters.log as usize + 2));
-        let (scale, rho, alpha) = (challenges[0], challenges[1], &challenges[2..]);
+        let (scale, rho, alpha, log) = (challenges[0], challenges[1], &challenges[2..], challenges.len() - 2);
         let [mut rows, mut columns] = [Table::zeroed(1 << log)?, Table::zeroed(1 << log)?];
         rows[0] = scale;
         for (i, &coordinate) in alpha.iter().enumerate() {
@@ -54,8 +56,8 @@ impl<const N: usize> Lincheck<N> {
 /// have fewer than `t - 1` coefficients only if `q + r` has the right sum. Its raised copy tests for that. No other
 /// degree matters to soundness.
 pub(super) struct Combination<'a, const N: usize> {
-    parameters: &'a Parameters,
-    lincheck: &'a Lincheck<N>,
+    pub(super) parameters: &'a Parameters,
+    pub(super) lincheck: &'a Lincheck<N>,
     pub(super) weights: Vec<Binary<N>>,
 }
 
@@ -71,13 +73,10 @@ fn values_on<'a, const N: usize>(
     Ok(&mut room[coset % parts * len..][..len])
 }
 
-impl<'a, const N: usize> Combination<'a, N> {
-    pub(super) fn draw(
-        transcript: &mut Transcript,
-        parameters: &'a Parameters,
-        lincheck: &'a Lincheck<N>,
-    ) -> Self {
-        Self { parameters, lincheck, weights: transcript.challenges("combination", COMMITTED + 2) }
+impl<const N: usize> Combination<'_, N> {
+    /// The weights.
+    pub(super) fn draw(transcript: &mut Transcript) -> Vec<Binary<N>> {
+        transcript.challenges("combination", COMMITTED + 2)
     }
 
     /// The elements that [`apply`](Self::apply) needs to spare, for a coset of this length.

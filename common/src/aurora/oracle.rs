@@ -70,9 +70,11 @@ impl Shape {
 
     /// Paths share the levels that have fewer nodes than there are paths, and about one more.
     pub(super) fn likely_bytes<F: Scalar>(&self, opened: usize) -> usize {
+        // `opened·log2(opened)`, on a straight line between powers of two.
+        let shared = opened * opened.ilog2() as usize + ((opened * opened) >> opened.ilog2()) - opened;
         self.bytes::<F>(
             opened,
-            opened * (self.leaves() / opened).max(2).ilog2().saturating_sub(1).max(1) as usize,
+            (opened * (self.log - self.fold) as usize).saturating_sub(shared + opened * 3 / 4),
         )
     }
 

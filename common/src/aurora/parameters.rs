@@ -38,26 +38,27 @@ impl Parameters {
         let candidates = (least..=least.max(12)).flat_map(|log| {
             let domains = log + RATES.start()..=(log + RATES.end()).min(MOST_DOMAIN_LOG);
             domains.flat_map(move |domain_log| {
-                schedules(log).filter_map(move |folds| Self::fitted(log, domain_log, folds, security))
+                schedules(log).filter_map(move |folds| Self::fitted::<F>(log, domain_log, folds, security))
             })
         });
-        let is_fit = |own: &Self| {
-            rate_log.is_none_or(|log| own.degree << log <= 1 << own.domain_log)
-                && own.soundness::<F>().bits() >= security
-        };
+        let is_fit = |own: &Self| rate_log.is_none_or(|log| own.degree << log <= 1 << own.domain_log);
         candidates.filter(is_fit).min_by_key(Self::likely_bytes::<F>)
     }
 
-    /// With the fewest queries that a cheat passes with a chance of half of `2^-security`.
-    fn fitted(log: u32, domain_log: u32, folds: Vec<u32>, security: u32) -> Option<Self> {
+    /// With the fewest queries that a cheat passes with a chance of at most `2^-security`, all told.
+    fn fitted<F: Scalar>(log: u32, domain_log: u32, folds: Vec<u32>, security: u32) -> Option<Self> {
         let mut own = Self { log, domain_log, degree: 0, queries: security as usize, folds };
         loop {
             own.queries += 1;
             own.degree = ((1 << log) + 2 * own.masks()).next_multiple_of(1 << own.folds.iter().sum::<u32>());
-            if own.degree > 2 << log || 3 * own.degree > 1 << domain_log {
+            // With a few bits to spare in the queries, it is the field that falls short.
+            if own.degree > 2 << log
+                || 3 * own.degree > 1 << domain_log
+                || own.query_bits() > f64::from(security + 4)
+            {
                 return None;
             }
-            if own.query_bits() >= f64::from(security + 1) {
+            if own.query_bits() >= security.into() && own.soundness::<F>().bits() >= security {
                 return Some(own);
             }
         }

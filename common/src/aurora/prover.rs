@@ -38,13 +38,13 @@ pub(crate) fn prove<const N: usize>(
     let first = first_shape.commit(writer, coins, polynomials, effort)?;
 
     progress.reach(6, STEPS)?;
-    let lincheck =
-        Lincheck::draw(writer.transcript(), parameters, (matrices, assignment.public), transforms)?;
-    let quotient = quotient(parameters, &lincheck, &first.polynomials, transforms)?;
+    let challenges = Lincheck::draw(writer.transcript(), parameters);
+    let lincheck = &Lincheck::new(&challenges, (matrices, assignment.public), transforms)?;
+    let quotient = quotient(parameters, lincheck, &first.polynomials, transforms)?;
     let second = second_shape.commit(writer, coins, vec![quotient], effort)?;
 
     progress.reach(8, STEPS)?;
-    let combination = Combination::draw(writer.transcript(), parameters, &lincheck);
+    let combination = Combination { parameters, lincheck, weights: Combination::draw(writer.transcript()) };
     let committed: Vec<_> = first.polynomials.iter().chain(&second.polynomials).map(|own| &own[..]).collect();
     let combined = combine(parameters, &combination, &committed, transforms)?;
     let folded = Folded::commit(writer, coins, parameters, &combined, effort)?;

@@ -6,14 +6,15 @@ use super::constraints::{Combination, Lincheck};
 use super::fri::Folded;
 use super::*;
 use crate::commit::Coins;
-use crate::commit::view::{View, difference, fixed_transcript, rank};
+use crate::commit::view::{View, cancelling, difference, fixed_transcript, rank};
 use crate::error::{Error, Result};
 use crate::fft::Algorithm;
 use crate::fft::novel::{Transforms, basis_value, basis_values};
 use crate::field::binary::{bulk, cantor};
+use crate::field::scalar::tests::scalars;
 use crate::field::{Binary128, Binary256, Kernels, Table};
 use crate::progress::Progress;
-use crate::rank1::toy::{PUBLIC_LEN, invalid, system, valid};
+use crate::rank1::toy::{PUBLIC_LEN, system, valid};
 use crate::symmetric::{ProofReader, ProofWriter, Transcript};
 use crate::workers::Workers;
 
@@ -64,38 +65,38 @@ fn verdict(parameters: &Parameters, transcript: Transcript, proof: &[u8]) -> Res
     reader.finish()
 }
 
+/// The rowcheck makes the view quadratic in the coins, so the test has two steps. The opened values but for those
+/// of `u` are affine in the coins, and a shift of those makes them equal for any two witnesses. Then a change
+/// of `u` alone makes all the rest equal.
 #[test]
 fn the_view_hides_the_witness_exactly_and_needs_every_mask() {
-    let view = View::new(&honest, &valid(0));
-    let directions = view.directions(&valid(0));
-    // The view starts with 2 leaves of 6 pairs, the last of them from `u`, and then has the pairs of `h`.
-    let (start, last) = (toy().last()[0], directions[0].len());
+    let (view, start) = (View::new(&honest, &valid(0)), toy().last()[0]);
+    // After the last polynomial come 2 leaves of 6 pairs, the last of them from `u`, and then the pairs of `h`.
     let opened =
-        |values: &Vec<F>| [0..10, 12..22, 24..28].map(|part| values[start..last][part].to_vec()).concat();
-    assert_eq!(
-        rank(directions.iter().map(opened).collect()),
-        24,
-        "the opened values but for `u` are uniform"
-    );
-    // The rest depends on the other coins and on the witness only in ways that `u` covers.
-    let changes: Vec<_> = view
-        .directions(&valid(1))
-        .into_iter()
-        .zip(&directions)
-        .map(|(a, b)| difference(a, b.clone()))
-        .collect();
-    assert!(view.hides(&directions, |name, _| name == "mask of FRI", &changes));
+        |values: &Vec<F>| [0..10, 12..22, 24..28].map(|part| values[start..][part].to_vec()).concat();
+    let all = view.directions(&valid(0));
+    let directions: Vec<_> = all.iter().map(opened).collect();
+    assert!(view.directions(&valid(1)).iter().map(opened).eq(directions.iter().cloned()));
+    assert_eq!(rank(directions.clone()), 24);
 
-    let secrets: Vec<_> = (1..25).map(|seed| view.between(&valid(seed), &valid(0))).collect();
-    assert!(view.hides(&directions, |_, _| true, &secrets));
-    let masks: HashSet<_> = view.coins.iter().map(|coin| coin.0).collect();
-    assert_eq!(masks.len(), 7);
-    for mask in masks {
-        assert!(!view.hides(&directions, |name, _| name != mask, &secrets), "without the {mask}");
-        assert!(
-            !view.hides(&directions, |name, i| (name, i) != (mask, 0), &secrets) || mask == "mask of FRI",
-            "{mask}"
-        );
+    let (mut secrets, mut rests) = (Vec::new(), Vec::new());
+    for seed in 1..25 {
+        let (secret, coins) =
+            (opened(&view.between(&valid(seed), &valid(0))), scalars(100 + seed, all.len()));
+        let shifted =
+            cancelling(&secret, &directions).unwrap().into_iter().zip(&coins).map(|(by, &coin)| coin + by);
+        let rest = difference(view.at(&valid(seed), shifted.collect()), view.at(&valid(0), coins));
+        assert_eq!(opened(&rest), [F::NOUGHT; 24]);
+        secrets.push(secret);
+        rests.push(rest);
+    }
+    let is_of_u = |name: &str| name == "mask of FRI";
+    assert!(view.hides(&all, |name, _| is_of_u(name), &rests) && !view.hides(&all, |_, _| false, &rests));
+    // The toy shows too little of FRI to need all of `u`, but a real proof does.
+    assert_eq!(view.coins.iter().filter(|coin| is_of_u(coin.0)).count(), DEGREE);
+    assert_eq!(view.coins.len(), DEGREE + 6 * toy().masks());
+    for &coin in view.coins.iter().filter(|coin| !is_of_u(coin.0)) {
+        assert!(!view.hides(&directions, |name, i| (name, i) != coin, &secrets), "without {coin:?}");
     }
 }
 
@@ -135,9 +136,12 @@ fn terms(committed: &[&[F]], lincheck: &Lincheck<1>, number: usize) -> [F; 10] {
 /// A prover that departs from the protocol in some of these ways.
 #[derive(Clone, Copy, Default)]
 struct Cheat {
-    is_invalid: bool,
-    /// It changes the broken row in this one of `Az`, `Bz` and `Cz`, so that the row holds.
-    mends: Option<usize>,
+    /// It adds 1 to so many of the witness's values that the first rows are about.
+    broken_rows: usize,
+    /// Its witness would be right if every row of `Az` were 1 more.
+    expects_more: bool,
+    /// It changes the rows of `Az`, `Bz` and `Cz`.
+    lie: Option<fn(&mut [[F; 3]; T])>,
     /// It gives this polynomial of the first oracle a term of this degree.
     adds: Option<(usize, usize)>,
     /// It divides what is wrong with the sum by `Z_H` point by point, and puts that into `h`.
@@ -150,8 +154,9 @@ impl Cheat {
     /// The terms whose degree is too high, and the verifier's reason.
     fn outcome(self) -> (Vec<&'static str>, Result<()>) {
         let (parameters, workers, progress) = (toy(), Workers::default(), Progress::default());
-        let (transforms, z) =
-            (Transforms::fastest(&workers), if self.is_invalid { invalid() } else { valid(0) });
+        let (transforms, mut z) = (Transforms::fastest(&workers), valid(0));
+        z[10..][..self.broken_rows].iter_mut().for_each(|value| *value += F::UNIT);
+        (0..4).filter(|_| self.expects_more).for_each(|row| z[10 + row] = z[10 + row] + z[6 + row]);
         let (mut writer, mut coins, public) =
             (ProofWriter::new(Transcript::new("test")), Coins::repeatable(), &z[..PUBLIC_LEN]);
         // Without these masks, a factor of a higher degree leaves the rowcheck's quotient within its own.
@@ -162,14 +167,14 @@ impl Cheat {
                 .for_each(|value| *value = F::NOUGHT);
         }));
         let mended = |column: usize, out: &mut [F]| {
-            let [a, b, c] = [0, 1, 2].map(|matrix| {
+            let mut rows = [[F::NOUGHT; 3]; T];
+            for matrix in 0..3 {
                 write(&z, matrix, out);
-                out[1]
-            });
-            write(&z, column, out);
-            if self.mends == Some(column) {
-                out[1] = [c * b.reciprocal(), c * a.reciprocal(), a * b][column];
+                rows.iter_mut().zip(&*out).for_each(|(row, &value)| row[matrix] = value);
             }
+            self.lie.into_iter().for_each(|lie| lie(&mut rows));
+            write(&z, column, out);
+            out.iter_mut().zip(rows).for_each(|(out, row)| *out = row.get(column).copied().unwrap_or(*out));
         };
         let mut polynomials =
             prover::encode(&mut coins, &parameters, &Assignment { public, write: &mended }, transforms)
@@ -184,7 +189,8 @@ impl Cheat {
         let ([first, second], effort) = (parameters.oracles(), (transforms, &progress));
         let first = first.commit(&mut writer, &mut coins, polynomials, effort).unwrap();
         let lincheck =
-            Lincheck::draw(writer.transcript(), &parameters, (&system(), public), transforms).unwrap();
+            Lincheck::new(&Lincheck::draw(writer.transcript(), &parameters), (&system(), public), transforms)
+                .unwrap();
         let mut h =
             prover::quotient(&parameters, &lincheck, &first.polynomials, transforms).unwrap().to_vec();
         let mut committed: Vec<_> = first.polynomials.iter().map(|own| &own[..]).collect();
@@ -198,7 +204,11 @@ impl Cheat {
             second.commit(&mut writer, &mut coins, vec![Table::copy_of(&h).unwrap()], effort).unwrap();
         committed.push(&h);
 
-        let combination = Combination::draw(writer.transcript(), &parameters, &lincheck);
+        let combination = Combination {
+            parameters: &parameters,
+            lincheck: &lincheck,
+            weights: Combination::draw(writer.transcript()),
+        };
         let at_points: Vec<_> = (POINTS..2 * POINTS).map(|at| terms(&committed, &lincheck, at)).collect();
         let each: Vec<_> =
             (0..TERMS.len()).map(|term| interpolated(|at| at_points[at - POINTS][term])).collect();
@@ -247,24 +257,79 @@ fn the_combination_has_every_term_with_a_weight_of_its_own() {
     for folds_all in [false, true] {
         assert_eq!(Cheat { folds_all, ..Cheat::default() }.outcome(), (vec![], Ok(())));
     }
+    let weights = ["a", "b"].map(|name| Combination::<1>::draw(&mut Transcript::new(name))).concat();
+    assert_eq!(
+        weights.into_iter().map(<[u128; 1]>::from).collect::<HashSet<_>>().len(),
+        2 * (TERMS.len() - 1)
+    );
 }
 
 #[test]
 fn a_row_that_does_not_hold_breaks_only_the_rowcheck() {
-    Cheat { is_invalid: true, ..Cheat::default() }.assert_breaks_only("rowcheck");
+    Cheat { broken_rows: 1, ..Cheat::default() }.assert_breaks_only("rowcheck");
+}
+
+fn true_products(rows: &mut [[F; 3]; T]) {
+    rows.iter_mut().for_each(|[a, b, c]| *c = *a * *b);
 }
 
 #[test]
 fn a_lie_in_any_of_the_three_products_breaks_only_the_degree_of_the_remainder() {
-    for matrix in 0..3 {
-        Cheat { is_invalid: true, mends: Some(matrix), ..Cheat::default() }.assert_breaks_only("raised g");
+    let lies: [fn(&mut [[F; 3]; T]); 3] = [
+        |[[a, b, c], ..]| *a = *c * b.reciprocal(),
+        |[[a, b, c], ..]| *b = *c * a.reciprocal(),
+        true_products,
+    ];
+    for lie in lies {
+        Cheat { broken_rows: 1, lie: Some(lie), ..Cheat::default() }.assert_breaks_only("raised g");
     }
-    Cheat { adds: Some((4, T - 1)), ..Cheat::default() }.assert_breaks_only("raised g");
+}
+
+#[test]
+fn errors_do_not_cancel_between_rows_or_matrices_or_against_the_sum_of_the_mask() {
+    let in_two_matrices: fn(&mut [[F; 3]; T]) = |[[a, b, c], ..]| {
+        let error = (*c + *a * *b) * (*b + F::UNIT).reciprocal();
+        (*a, *c) = (*a + error, *c + error);
+    };
+    // The weights `eq(α, ·)` add up to 1, so the same error in every row of `A` is known before `α` is.
+    let in_every_row: fn(&mut [[F; 3]; T]) = |rows| rows.iter_mut().for_each(|row| row[0] += F::UNIT);
+    let cheats = [
+        Cheat { broken_rows: 2, lie: Some(true_products), ..Cheat::default() },
+        Cheat { broken_rows: 1, lie: Some(in_two_matrices), ..Cheat::default() },
+        Cheat { adds: Some((4, T - 1)), ..Cheat::default() },
+        Cheat { expects_more: true, lie: Some(in_every_row), adds: Some((4, T - 1)), ..Cheat::default() },
+    ];
+    cheats.into_iter().for_each(|cheat| cheat.assert_breaks_only("raised g"));
+}
+
+#[test]
+fn the_last_polynomial_must_fit_every_query_and_a_query_can_be_anywhere() {
+    let mut writer = ProofWriter::new(fixed_transcript());
+    honest(&mut writer, &mut Coins::fresh().unwrap(), &valid(0));
+    let (log, proof) = (std::mem::take(&mut writer.log), writer.finish());
+    let (start, points) =
+        (log.iter().find(|(label, _)| label == "last polynomial").unwrap().1.start, toy().last()[1]);
+    for root in points..2 * points {
+        let mut changed = proof.clone();
+        changed[start..]
+            .iter_mut()
+            .zip(F::bytes(&[cantor::point(root), F::UNIT]))
+            .for_each(|(byte, by)| *byte ^= by);
+        assert!(
+            matches!(verdict(&toy(), fixed_transcript(), &changed), Err(Error::Rejected(m)) if m.contains("last polynomial"))
+        );
+    }
+    let mut transcript = Transcript::new("test");
+    assert_eq!(
+        (0..500).flat_map(|_| toy().positions(&mut transcript)).collect::<HashSet<_>>(),
+        (0..POINTS / 2).collect()
+    );
 }
 
 #[test]
 fn a_lie_that_is_carried_into_the_quotient_breaks_only_its_degree() {
-    Cheat { is_invalid: true, mends: Some(2), hides_in_h: true, ..Cheat::default() }.assert_breaks_only("h");
+    Cheat { broken_rows: 1, lie: Some(true_products), hides_in_h: true, ..Cheat::default() }
+        .assert_breaks_only("h");
 }
 
 #[test]
@@ -335,9 +400,9 @@ fn the_fft_and_the_threads_change_nothing_that_is_sent() {
 
 #[test]
 fn the_queries_are_those_of_the_unique_decoding_bound() {
-    // At a rate of exactly 1/32 they would be 135. The domain is a power of two, and so the rate is near 1/62.
+    // At a rate of exactly 1/32 they would be 134. The domain is a power of two, and so the rate is near 1/62.
     let parameters = Parameters::new::<Binary256>(1 << 14, 128, Some(5)).unwrap();
-    assert_eq!((parameters.sizes(), parameters.soundness::<Binary256>().bits()), ([1 << 20, 133], 128));
+    assert_eq!((parameters.sizes(), parameters.soundness::<Binary256>().bits()), ([1 << 20, 132], 128));
     let at_one_in_32 = |queries| {
         Parameters { degree: 1 << 15, queries, ..parameters.clone() }.soundness::<Binary256>().bits()
     };
@@ -363,5 +428,5 @@ fn the_parameters_of_version_1_are_the_same_on_every_platform_and_within_their_c
             own.begin::<F>(&mut transcript, &[]);
         }
     }
-    assert_eq!(transcript.positions("digest", 2, 1 << 30), [0, 0]);
+    assert_eq!(transcript.positions("digest", 2, 1 << 30), [439_160_847, 778_182_582]);
 }

@@ -21,16 +21,18 @@ pub(crate) fn verify<const N: usize>(
     let [first, second] = parameters.oracles();
     let first_root = first.receive(reader)?;
 
-    let lincheck =
-        Lincheck::draw(reader.transcript(), parameters, (matrices, public), Transforms::fastest(workers))?;
+    let challenges = Lincheck::draw(reader.transcript(), parameters);
     let second_root = second.receive(reader)?;
 
-    let combination = Combination::draw(reader.transcript(), parameters, &lincheck);
+    let weights = Combination::draw(reader.transcript());
     let folded = Received::new(reader, parameters)?;
 
     let leaves = parameters.positions(reader.transcript());
     let opened =
         [first.verify(reader, first_root, &leaves, &[])?, second.verify(reader, second_root, &leaves, &[])?];
+    // This is most of the work, and a file that is not even well formed should not cost it.
+    let lincheck = &Lincheck::new(&challenges, (matrices, public), Transforms::fastest(workers))?;
+    let combination = Combination { parameters, lincheck, weights };
     let combined_at = |i: usize| {
         let [of_first, of_second] = [(&first, &opened[0]), (&second, &opened[1])]
             .map(|(shape, values)| &values[i * shape.leaf_len()..][..shape.leaf_len()]);

@@ -219,7 +219,7 @@ mod tests {
             })
         });
         let total = |bits: f64| lengths.clone().flat_map(|len| degrees(len, bits)).sum::<usize>();
-        assert_eq!([total(253.0) + total(254.0), total(128.0)], [7_620, 0]);
+        assert_eq!([total(253.0) + total(254.0), total(128.0)], [7_620, 3_837]);
         assert!((0.07..0.0701).contains(&DISTANCE));
     }
 

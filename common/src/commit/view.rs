@@ -25,17 +25,17 @@ pub(crate) struct View<'a, F> {
 impl<'a, F: Scalar> View<'a, F> {
     pub(crate) fn new(prover: Prover<'a, F>, witness: &[F]) -> Self {
         let mut view = Self { prover, coins: Vec::new() };
-        view.coins = view.run(witness, None).1;
+        view.coins = view.run(witness, Vec::new()).1;
         view
     }
 
-    /// The field elements that it sends with all coins 0 but one, and the coins that it draws.
-    fn run(&self, witness: &[F], one: Option<usize>) -> (Vec<F>, Vec<(&'static str, usize)>) {
+    /// The field elements that it sends with these coins and then zeros, and the coins that it draws.
+    fn run(&self, witness: &[F], values_of_coins: Vec<F>) -> (Vec<F>, Vec<(&'static str, usize)>) {
         let (drawn, mut coins) = (Rc::new(RefCell::new(Vec::new())), Coins::fresh().unwrap());
         let log = drawn.clone();
         coins.rig = Some(Box::new(move |name, values| {
             for (i, value) in values.iter_mut().enumerate() {
-                *value = F::point((one == Some(log.borrow().len())).into());
+                *value = values_of_coins.get(log.borrow().len()).copied().unwrap_or(F::NOUGHT);
                 log.borrow_mut().push((name, i));
             }
         }));
@@ -52,15 +52,19 @@ impl<'a, F: Scalar> View<'a, F> {
         (kept.map(|bytes| F::decode(bytes).unwrap()).collect(), drawn.take())
     }
 
+    pub(crate) fn at(&self, witness: &[F], coins: Vec<F>) -> Vec<F> {
+        self.run(witness, coins).0
+    }
+
     /// How the view changes with each coin.
     pub(crate) fn directions(&self, witness: &[F]) -> Vec<Vec<F>> {
         (0..self.coins.len())
-            .map(|coin| difference(self.run(witness, Some(coin)).0, self.run(witness, None).0))
+            .map(|coin| difference(self.at(witness, unit(coin, coin + 1)), self.at(witness, Vec::new())))
             .collect()
     }
 
     pub(crate) fn between(&self, witness: &[F], other: &[F]) -> Vec<F> {
-        difference(self.run(witness, None).0, self.run(other, None).0)
+        difference(self.at(witness, Vec::new()), self.at(other, Vec::new()))
     }
 
     /// Whether the `directions` of the coins that `is_on` keeps span all of `secrets`.
@@ -84,16 +88,38 @@ pub(crate) fn difference<F: Scalar>(a: Vec<F>, b: Vec<F>) -> Vec<F> {
     a.into_iter().zip(b).map(|(a, b)| a - b).collect()
 }
 
-pub(crate) fn rank<F: Scalar>(mut vectors: Vec<Vec<F>>) -> usize {
+fn unit<F: Scalar>(place: usize, len: usize) -> Vec<F> {
+    (0..len).map(|i| F::point((i == place).into())).collect()
+}
+
+/// Clears the first `len` entries of the first vector as far as the others can, and returns their rank there.
+fn eliminate<F: Scalar>(mut vectors: Vec<Vec<F>>, len: usize) -> (Vec<F>, usize) {
     let mut rank = 0;
-    while let Some(pivot) = vectors.pop() {
-        let Some(at) = pivot.iter().position(|&entry| entry != F::NOUGHT) else { continue };
+    while vectors.len() > 1
+        && let Some(pivot) = vectors.pop()
+    {
+        let Some(at) = pivot.iter().take(len).position(|&entry| entry != F::NOUGHT) else { continue };
         let inverse = pivot[at].reciprocal();
-        for vector in vectors.iter_mut().filter(|vector| vector[at] != F::NOUGHT) {
+        for vector in
+            vectors.iter_mut().filter(|vector| vector.get(at).is_some_and(|&entry| entry != F::NOUGHT))
+        {
             let factor = vector[at] * inverse;
             vector.iter_mut().zip(&pivot).for_each(|(entry, &term)| *entry = *entry - factor * term);
         }
         rank += 1;
     }
-    rank
+    (vectors.swap_remove(0), rank)
+}
+
+pub(crate) fn rank<F: Scalar>(vectors: Vec<Vec<F>>) -> usize {
+    eliminate([vec![Vec::new()], vectors].concat(), usize::MAX).1
+}
+
+/// The weights with which `vectors` cancel `target`, if there are any.
+pub(crate) fn cancelling<F: Scalar>(target: &[F], vectors: &[Vec<F>]) -> Option<Vec<F>> {
+    let marked = |(i, vector): (usize, &[F])| [vector, &unit(i, vectors.len() + 1)[1..]].concat();
+    let all = [target].into_iter().chain(vectors.iter().map(|vector| &vector[..])).enumerate().map(marked);
+    let mut rest = eliminate(all.collect(), target.len()).0;
+    let weights = rest.split_off(target.len());
+    rest.iter().all(|&entry| entry == F::NOUGHT).then_some(weights)
 }

@@ -40,7 +40,7 @@ use steps::Step;
 use twiddles::Twiddles;
 
 /// From this dimension on, LCH is faster than Cantor.
-const LCH_FROM: u32 = 4;
+const LCH_FROM: u32 = 12;
 
 /// How a transform is computed. All give the same values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -38,7 +38,10 @@ fn add_shifted_in<S: Simd, const N: usize>(
 
 kernel! {
     fn add_shifted<S, const N>(simd, step: Step, target: (&'a mut [Binary<N>], usize), source: &'a [Binary<N>]) {
-        add_shifted_in(simd, step, target, source);
+        let (head, rest) = target.0.split_at_mut(bulk::unaligned_len(target.0));
+        for (start, part) in [(target.1 + head.len(), rest), (target.1, head)] {
+            add_shifted_in(simd, step, (part, start), source);
+        }
     }
 }
 

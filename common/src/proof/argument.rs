@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::Options;
 use super::circom::{Applied, Constraints, elements, small_integers};
 use super::header::{Header, Over, System};
-use crate::commit::{Code, Coins};
+use crate::commit::Coins;
 use crate::error::Result;
 use crate::fft::novel::Transforms;
 use crate::field::curves::{Bls12381, Bn254};
@@ -29,7 +29,8 @@ pub(super) trait Argument {
     fn verify(&self, reader: &mut ProofReader, workers: &Workers) -> Result<()>;
 }
 
-/// `None` if the header's system and field are not for such an instance, or cannot reach its level.
+/// For a header whose system and code are [supported](super::require_supported). `None` if its field is not for
+/// such an instance, or cannot reach its level.
 pub(super) fn of<'a>(instance: &Instance<'a>, header: &Header) -> Option<Box<dyn Argument + 'a>> {
     match (header.system, header.over) {
         (System::Spartan, Over::Bn254) => Circom::<Bn254>::boxed(instance, header),
@@ -42,7 +43,6 @@ pub(super) fn of<'a>(instance: &Instance<'a>, header: &Header) -> Option<Box<dyn
                 spartan::Parameters::new::<Binary128>(rows, len, header.code, header.security),
             )))
         }
-        (System::Aurora, _) if header.code != Code::ReedSolomon => None,
         (System::Aurora, Over::Binary128) => Aurora::<1>::boxed(instance, header),
         (System::Aurora, Over::Binary256) => Aurora::<2>::boxed(instance, header),
         _ => None,
@@ -168,7 +168,7 @@ struct Aurora<'a, const N: usize>(GateRows<'a>, aurora::Parameters);
 
 impl<'a, const N: usize> Aurora<'a, N> {
     fn boxed(instance: &Instance<'a>, header: &Header) -> Option<Box<dyn Argument + 'a>> {
-        let gates = instance.gate_rows().filter(|gates| gates.rows() <= aurora::Parameters::MOST_LEN)?;
+        let gates = instance.gate_rows()?;
         Some(Box::new(Self(
             gates,
             aurora::Parameters::new::<Binary<N>>(gates.rows(), header.security, None)?,

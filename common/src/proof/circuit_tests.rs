@@ -124,6 +124,20 @@ fn no_byte_can_be_changed_added_or_removed() {
     }
 }
 
+#[test]
+fn files_of_version_1_still_verify() {
+    let (statement, public, _) = read(GATES, PUBLIC, WITNESS);
+    for file in [
+        &include_bytes!("fixtures/gates-reed-solomon-1.proof")[..],
+        include_bytes!("fixtures/gates-spielman-1.proof"),
+        include_bytes!("fixtures/aurora-128-1.proof"),
+        include_bytes!("fixtures/aurora-256-1.proof"),
+    ] {
+        let demands = Demands { security: 40, ..Demands::new(Some(&public), Some("job")) };
+        assert!(ProofFile::open("fixture", file).unwrap().verify(&statement, &demands).is_ok());
+    }
+}
+
 /// The verdict on a prover that follows the protocol with this witness, and these as `Az`, `Bz` and `Cz`.
 fn verdict_on(
     (system, code): (System, Code),

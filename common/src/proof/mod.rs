@@ -242,7 +242,11 @@ impl<R: Read> ProofFile<R> {
         let public = public.ok_or_else(|| {
             Error::Rejected("the public values do not have the digest in the header".into())
         })?;
-        let argument = argument::of(&Instance::new(statement, &public, None)?, &header).ok_or_else(|| {
+        let made_with = Options { system: header.system, code: Some(header.code), ..Default::default() };
+        let instance = Instance::new(statement, &public, None)?;
+        let argument =
+            require_supported(statement, &made_with).ok().and_then(|()| argument::of(&instance, &header));
+        let argument = argument.ok_or_else(|| {
             Error::Rejected("no proof of this statement has that system, field, code and level".into())
         })?;
         let (soundness_bits, security) = (argument.soundness().bits(), demands.security);

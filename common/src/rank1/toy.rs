@@ -20,7 +20,6 @@ pub(crate) fn valid<F: Scalar>(seed: u64) -> Vec<F> {
     z
 }
 
-/// It breaks the second constraint.
 pub(crate) fn invalid<F: Scalar>() -> Vec<F> {
     let mut z = valid(0);
     z[11] += F::UNIT;

@@ -366,7 +366,7 @@ fn the_parameters_of_version_1_are_the_same_on_every_platform() {
             [parameters.witness, parameters.pads].iter().for_each(|shape| shape.bind(&mut transcript));
         }
     }
-    assert_eq!(transcript.positions("digest", 2, 1 << 30), [0, 0]);
+    assert_eq!(transcript.positions("digest", 2, 1 << 30), [651_537_728, 720_655_157]);
 }
 
 #[test]

@@ -81,10 +81,12 @@ impl GateRows<'_> {
         }
         for gate in &self.circuit.gates {
             let (a, b) = (slots[gate.a as usize], slots[gate.b as usize]);
-            slots[gate.result() as usize] = if gate.is_and() { a & b } else { a ^ b };
-            // Every gate writes the next row, and an AND gate keeps it, which spares a branch.
-            rows.get_mut(next).into_iter().for_each(|row| *row = BitRows::row(a, b, a & b));
-            next += usize::from(gate.is_and());
+            if gate.is_and() {
+                slots[gate.result() as usize] = a & b;
+                (rows[next], next) = (BitRows::row(a, b, a & b), next + 1);
+            } else {
+                slots[gate.result() as usize] = a ^ b;
+            }
         }
         for (row, (slot, expected)) in rows[next..].iter_mut().zip(self.outputs()) {
             *row = BitRows::row(slots[slot] ^ u8::from(expected), 1, 0);

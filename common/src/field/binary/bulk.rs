@@ -3,6 +3,9 @@
 use super::{Binary, Lanes, Sum};
 use crate::simd::{Simd, kernel};
 
+/// The terms of a combination that are read side by side. The CPU fetches no more streams ahead.
+const STREAMS: usize = 8;
+
 /// Runs `$body` on the next elements of two slices, a vector's worth at a time, and then on the rest.
 macro_rules! side_by_side {
     ($S:ident, $a:ident.$chunks:ident.$rest:ident, $b:ident.$b_chunks:ident.$b_rest:ident, $body:block) => {
@@ -38,6 +41,12 @@ kernel! {
         });
         sum.reduce().total()
     }
+}
+
+/// The elements before the first that starts a cache line, if any does.
+#[inline(always)]
+pub(crate) fn unaligned_len<const N: usize>(elements: &[Binary<N>]) -> usize {
+    (elements.as_ptr().addr().wrapping_neg() % 64 / size_of::<Binary<N>>()).min(elements.len())
 }
 
 #[inline(always)]
@@ -86,16 +95,18 @@ kernel! {
     pub(crate) fn add_combination<S, const N>(
         simd, out: &'a mut [Binary<N>], weights: &'a [Binary<N>], from: &'a [Binary<N>], stride: usize, step: usize,
     ) {
-        for (i, out) in out.chunks_mut(S::LANES).enumerate() {
-            let (mut sum, mut place) = (Sum::new(simd), i * S::LANES * stride);
-            for &weight in weights {
-                if place >= from.len() {
-                    break;
+        for (first, weights) in (0..).step_by(STREAMS).zip(weights.chunks(STREAMS)) {
+            for (i, out) in out.chunks_mut(S::LANES).enumerate() {
+                let (mut sum, mut place) = (Sum::new(simd), i * S::LANES * stride + first * step);
+                for &weight in weights {
+                    if place >= from.len() {
+                        break;
+                    }
+                    sum.add(Lanes::splat(simd, weight), Lanes::load_spaced(simd, &from[place..], stride));
+                    place += step;
                 }
-                sum.add(Lanes::splat(simd, weight), Lanes::load_spaced(simd, &from[place..], stride));
-                place += step;
+                (Lanes::load(simd, out) + sum.reduce()).store(out);
             }
-            (Lanes::load(simd, out) + sum.reduce()).store(out);
         }
     }
 }
@@ -147,6 +158,10 @@ pub(crate) fn butterflies_in<S: Simd, const N: usize>(
 
 kernel! {
     pub(crate) fn butterflies<S, const N>(simd, halves: [&'a mut [Binary<N>]; 2], twiddle: Binary<N>, undoes: bool) {
-        butterflies_in(simd, halves, twiddle, undoes);
+        let (head, [low, high]) = (unaligned_len(halves[0]), halves);
+        let ((low_head, low), (high_head, high)) = (low.split_at_mut(head), high.split_at_mut(head));
+        for halves in [[low_head, high_head], [low, high]] {
+            butterflies_in(simd, halves, twiddle, undoes);
+        }
     }
 }

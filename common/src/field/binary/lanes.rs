@@ -121,7 +121,7 @@ impl<S: Simd, const N: usize> Lanes<S, N> {
     #[inline(always)]
     pub(crate) fn masked(mut self, bits: u64, first: usize) -> Self {
         let simd = self.0;
-        let own = simd.by_lane(|lane| Block::new(1 << (first as u64 + lane), 1 << (first as u64 + lane)));
+        let own = simd.by_lane(|lane| Block::new(1 << first << lane, 1 << first << lane));
         let mask = simd.equal_halves(simd.and(simd.splat(Block::new(bits, bits)), own), own);
         for vector in &mut self.1 {
             *vector = simd.and(*vector, mask);

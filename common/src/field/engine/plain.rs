@@ -5,6 +5,9 @@ use crate::field::Scalar;
 
 const LANES: usize = 2;
 
+/// Packs that stay in the cache while one lane after another is filled.
+const BLOCK: usize = 64;
+
 /// Unless it `DELAYS`, a dot product reduces each term. That is only for comparison.
 pub(crate) struct Plain<const DELAYS: bool>;
 
@@ -23,8 +26,17 @@ pub(super) fn load<F: Scalar, const LANES: usize>(
     lanes: [&[F]; MOST_LANES],
     stride: usize,
 ) {
-    for (i, pack) in F::of_words_mut(packs).as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-        *pack = std::array::from_fn(|lane| at(lanes[lane], i * stride));
+    for (first, packs) in
+        (0..).step_by(BLOCK).zip(F::of_words_mut(packs).as_chunks_mut::<LANES>().0.chunks_mut(BLOCK))
+    {
+        for (lane, from) in lanes[..LANES].iter().enumerate() {
+            for (i, pack) in (first..).zip(&mut *packs) {
+                match from.get(i * stride) {
+                    Some(&element) => pack[lane] = element,
+                    None => pack[lane] = F::NOUGHT,
+                }
+            }
+        }
     }
 }
 
