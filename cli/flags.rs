@@ -85,12 +85,12 @@ impl Order {
 /// A statement with all of its values.
 #[derive(Args)]
 pub struct Inputs {
-    /// The statement: Bristol, circom .r1cs or .poly, gzipped or not
+    /// The statement: Bristol, circom .r1cs, SIEVE IR or .poly, gzipped or not
     pub statement: PathBuf,
-    /// The secret values: JSON, a .wtns file or NAME=FILE.npy; - is standard input. May be repeated
+    /// The secret values: JSON, a .wtns or .wit file, or NAME=FILE.npy; - is standard input. May be repeated
     #[arg(long, value_name = "FILE")]
     pub witness: Vec<PathBuf>,
-    /// The public values: JSON or NAME=FILE.npy. May be repeated
+    /// The public values: JSON, an .ins file or NAME=FILE.npy. May be repeated
     #[arg(long, value_name = "FILE")]
     pub public: Vec<PathBuf>,
     #[command(flatten)]
@@ -134,7 +134,7 @@ pub enum Link {
 #[derive(Args)]
 pub struct Party {
     /// The least soundness to settle for [default: 40 for an interactive proof over an odd prime, 128
-    /// for writing the proof file of a circom statement, and otherwise 100]
+    /// for writing a proof file over one, and otherwise 100]
     #[arg(long, value_name = "BITS")]
     pub security: Option<u32>,
     /// Worker threads [default: one a core, up to 4; for bench, 1]

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use amalgam_common::statement::{Outline, Statement, Variable};
+use amalgam_common::statement::{GateCounts, Outline, Statement, Variable};
 use amalgam_common::{Result, proof};
 use serde_json::{Value, json};
 
@@ -106,6 +106,14 @@ pub fn size(statement: &Statement) -> String {
             let secrets = counted(statement.workload().commitments(), "secret value");
             format!("{} of degree {degree}, {secrets}", counted(assertions, "assertion"))
         }
+        Outline::Gates { fields, .. } => {
+            let total = |of: fn(&GateCounts) -> u64| fields.iter().map(of).sum();
+            format!(
+                "{}, of which {} @mul",
+                counted(total(|own| own.gates), "gate"),
+                count(total(|own| own.products))
+            )
+        }
         _ => counted(statement.workload().commitments(), "commitment"),
     }
 }
@@ -133,6 +141,25 @@ fn details(statement: &Statement) -> (Value, Vec<(&'static str, String)>) {
             let fields = json!({"assertions": assertions, "degree": degree, "private": shapes(private), "public": shapes(public)});
             let names = |side: &[Variable]| list(side.iter().map(Variable::to_string));
             (fields, vec![("private", names(private)), ("public", names(public))])
+        }
+        Outline::Gates { fields, .. } => {
+            let of_field = |own: &GateCounts| {
+                let GateCounts { modulus, gates, products, public, private, commitments, .. } = *own;
+                let [all, secrets, sent] =
+                    [(gates, "gate"), (private, "private value"), (commitments, "commitment")]
+                        .map(|(n, noun)| counted(n, noun));
+                (
+                    json!({"field": modulus.to_string(), "gates": gates, "mul_gates": products, "public_values": public,
+                           "private_values": private, "commitments": commitments}),
+                    ("type", format!("{modulus}: {all}, {} public and {secrets}, {sent}", count(public))),
+                )
+            };
+            let (types, lines): (Vec<_>, _) = fields.iter().map(of_field).unzip();
+            let total = |of: fn(&GateCounts) -> u64| fields.iter().map(of).sum::<u64>();
+            (
+                json!({"gates": total(|own| own.gates), "mul_gates": total(|own| own.products), "types": types}),
+                lines,
+            )
         }
         _ => (json!({}), Vec::new()),
     }

@@ -29,7 +29,7 @@ pub struct List {
 
 #[derive(clap::Args)]
 pub struct Register {
-    /// The statement: Bristol, circom .r1cs or .poly, gzipped or not
+    /// The statement: Bristol, circom .r1cs, SIEVE IR or .poly, gzipped or not
     statement: PathBuf,
     /// Its name in the registry [default: that of the file, without the extension]
     #[arg(long)]

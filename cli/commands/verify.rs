@@ -17,7 +17,7 @@ use crate::{progress, proof_file};
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("mode").required(true))]
 pub struct Args {
-    /// The statement: Bristol, circom .r1cs or .poly, gzipped or not
+    /// The statement: Bristol, circom .r1cs, SIEVE IR or .poly, gzipped or not
     statement: PathBuf,
     /// The proof file, or - for standard input
     #[arg(group = "mode")]
@@ -25,7 +25,7 @@ pub struct Args {
     /// Take an interactive proof here: HOST:PORT. Port 0 picks a free port
     #[arg(long, value_name = "ADDR", group = "mode")]
     listen: Option<String>,
-    /// The public values that the proof must have: JSON or NAME=FILE.npy. May be repeated
+    /// The public values that the proof must have: JSON, an .ins file or NAME=FILE.npy. May be repeated
     #[arg(long, value_name = "FILE")]
     public: Vec<PathBuf>,
     /// Take whatever public values the prover has, and print them

@@ -30,9 +30,17 @@ fn kind(file: &str) -> Kind<'_> {
     let lowered = file.to_ascii_lowercase();
     let plain = lowered.strip_suffix(".gz").unwrap_or(&lowered);
     let (stem, extension) = plain.rsplit_once('.').unwrap_or((plain, ""));
+    if extension == "ins" && !plain.contains(".public.") {
+        // PicoZK writes NAME.type0.ins.
+        let is_type = |part: &str| part.strip_prefix("type").is_some_and(|index| index.parse::<u8>().is_ok());
+        let name = stem.rsplit_once('.').filter(|(_, last)| is_type(last)).map_or(stem, |(name, _)| name);
+        return Kind::Public(&file[..name.len()]);
+    }
     match plain.find(".public.").or(plain.strip_suffix(".public").map(str::len)) {
         Some(end) => Kind::Public(&file[..end]),
-        None if plain.split('.').any(|part| part == "witness") || ["md", "wtns"].contains(&extension) => {
+        None if plain.split('.').any(|part| part == "witness")
+            || ["md", "wit", "wtns"].contains(&extension) =>
+        {
             Kind::Other
         }
         None if ["json", "npy"].contains(&extension) => Kind::Stray,
@@ -57,7 +65,7 @@ fn open_pin(path: &Path) -> Result<Source> {
     }
 }
 
-/// Reads each statement `NAME.*` in `folder`, pinned to the values in `NAME.public.*` if there
+/// Reads each statement `NAME.*` in `folder`, pinned to the values in `NAME.public.*` or `NAME.ins` if there
 /// are any. Any fault is an error, so that no slip leaves a statement open to all values.
 pub fn read_folder(folder: &Path, order: BitOrder) -> Result<Vec<Named>> {
     let list =
@@ -112,10 +120,25 @@ mod tests {
             assert_eq!(kind(file), Kind::Statement("aes.v2"));
         }
         assert_eq!([kind("aes"), kind("aes.gz")], [Kind::Statement("aes"), Kind::Statement("aes")]);
-        for file in ["Aes.public.json", "Aes.Public.JSON", "Aes.public.2.json.gz", "Aes.public"] {
+        for file in [
+            "Aes.public.json",
+            "Aes.Public.JSON",
+            "Aes.public.2.json.gz",
+            "Aes.public",
+            "Aes.ins",
+            "Aes.type1.INS.gz",
+            "Aes.public.0.ins",
+        ] {
             assert_eq!(kind(file), Kind::Public("Aes"));
         }
-        for file in ["aes.witness.json", "aes.witness.txt", "witness.json.gz", "aes.wtns", "README.md"] {
+        for file in [
+            "aes.witness.json",
+            "aes.witness.txt",
+            "witness.json.gz",
+            "aes.wtns",
+            "aes.type0.wit",
+            "README.md",
+        ] {
             assert_eq!(kind(file), Kind::Other);
         }
         for file in ["public.json", "aes.json", "aes.pub.json", "C.npy"] {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use amalgam_common::backend::Satisfied;
 use amalgam_common::interactive::Suite;
 use amalgam_common::proof;
-use amalgam_common::statement::{Instance, Public, Witness};
+use amalgam_common::statement::{Instance, Outline, Public, Statement, Witness};
 use amalgam_common::{Error, Progress, Result};
 use amalgam_daemon::{Files, Gate, Labelled, Reservation, lock};
 use amalgam_proto::v1::file::Role;
@@ -71,6 +71,12 @@ fn read(request: &Request, files: Files) -> Result<(Public, Witness)> {
     }
 }
 
+/// What a relation's private streams take while they are read, which no verifier holds.
+fn stream_bytes(statement: &Statement) -> u64 {
+    let Outline::Gates { fields, .. } = statement.outline() else { return 0 };
+    fields.iter().map(|own| 16 * own.private * u64::from(own.modulus.bits().div_ceil(64))).sum()
+}
+
 impl Crew {
     /// Runs jobs until the daemon stops.
     pub(crate) fn work(&self) {
@@ -111,6 +117,7 @@ impl Crew {
             }
             Method::File { options, .. } => proof::working_bytes(statement, options).map_err(ending)?[0],
         };
+        let bytes = bytes.saturating_add(stream_bytes(statement));
         loop {
             let mut working = lock(&self.working);
             let may_get_room = *working > 0 || self.jobs.has_new_file();

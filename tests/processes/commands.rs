@@ -97,13 +97,13 @@ fn a_bad_file_is_named_with_its_line_and_the_cause() {
     folder.write("huge.txt", "1152921504606846976 1152921504606846976\n2 2 2\n1 2\n");
     folder.write("gate.txt", "1 3\n2 1 1\n1 1\n\n2 1 0 1 2 OR\n");
     folder.write("wide.json", "{\"inputs\": {\n\"0\": \"0x4\"}}");
-    folder.write("circuit.rel", "version 2.0.0;");
+    folder.write("circuit.rel", "version 1.0.0;");
     for (words, message) in [
         ("inspect huge.txt", "huge.txt: line 1: 1152921504606846976 gates are more than the limit"),
         ("inspect gate.txt", "gate.txt: line 5: unknown gate OR"),
         ("inspect absent.txt", "absent.txt: No such file"),
         ("inspect other", "other: Is a directory"),
-        ("inspect circuit.rel", "unsupported: circuit.rel: SIEVE"),
+        ("inspect circuit.rel", "unsupported: circuit.rel: line 1: SIEVE"),
         ("inspect and.public.json", "and.public.json: this is JSON"),
         (
             "check and.txt --public and.public.json --witness wide.json",

@@ -17,4 +17,5 @@ mod receipts;
 mod registration;
 mod relay;
 mod sessions;
+mod sieve;
 mod tls;

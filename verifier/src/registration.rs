@@ -16,7 +16,8 @@ use crate::store::is_digest;
 
 const MAX_NAME: usize = 128;
 
-/// The memory that is set aside for each byte of the files. It bounds a statement that is not gzipped.
+/// The memory that is set aside for each byte of the files. It bounds a statement that is not gzipped,
+/// but for SIEVE IR's functions, which only their own limit does.
 const BYTES_PER_BYTE: u64 = 4;
 
 /// Adds the statements that were registered before.

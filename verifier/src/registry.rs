@@ -63,7 +63,7 @@ fn info(
 }
 
 impl Registry {
-    /// Reads each statement `NAME.*` in `folder`, pinned to the values in `NAME.public.*` if there
+    /// Reads each statement `NAME.*` in `folder`, pinned to the values in `NAME.public.*` or `NAME.ins` if there
     /// are any. Any fault is an error, so that no slip leaves a statement open to all values.
     pub fn load(folder: &Path, order: BitOrder) -> Result<Self> {
         let mut registry = Self::default();

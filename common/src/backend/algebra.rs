@@ -24,6 +24,8 @@ pub(crate) trait Algebra: Arithmetic {
 
     fn width(degree: usize) -> usize;
     fn blank(&self) -> Self::Coefficient;
+    /// A wire's value, on a party that knows it: for computing a helper value, and for nothing else.
+    fn value(&self, wire: Self::Wire) -> Option<Element<Self>>;
     /// Writes a wire as a polynomial of degree 1.
     fn lift(&mut self, wire: Self::Wire, out: &mut [Self::Coefficient]);
     fn add_coefficients(&mut self, a: Self::Coefficient, b: Self::Coefficient) -> Self::Coefficient;
@@ -74,6 +76,11 @@ pub(crate) trait Algebra: Arithmetic {
         let product = &mut product[..Self::width(2)];
         self.dot(&[a], &[b], product);
         self.equate(product, 2, c)
+    }
+
+    /// Claims that `wire` is 0 or 1. It is the input that was committed last.
+    fn require_bit(&mut self, wire: Self::Wire) -> Result<()> {
+        self.vanish_product(wire, wire, wire)
     }
 }
 

@@ -92,6 +92,10 @@ impl<F: Field> Algebra for Clear<F> {
         self.0.zero()
     }
 
+    fn value(&self, wire: F::Element) -> Option<F::Element> {
+        Some(wire)
+    }
+
     fn lift(&mut self, wire: F::Element, out: &mut [F::Element]) {
         out[0] = wire;
     }

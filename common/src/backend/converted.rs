@@ -91,6 +91,10 @@ impl<F: Field, B: Backend> Algebra for Adapter<'_, F, B> {
         self.backend.blank()
     }
 
+    fn value(&self, wire: B::Wire) -> Option<F::Element> {
+        self.backend.value(wire).map(|value| convert(&self.to, &self.from, value))
+    }
+
     fn lift(&mut self, wire: B::Wire, out: &mut [B::Coefficient]) {
         self.backend.lift(wire, out);
     }

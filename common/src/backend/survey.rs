@@ -132,6 +132,10 @@ impl<F: Field, const HASH: bool> Algebra for Survey<F, HASH> {
         0
     }
 
+    fn value(&self, _: u64) -> Option<F::Element> {
+        None
+    }
+
     fn lift(&mut self, wire: u64, out: &mut [u64]) {
         out[0] = wire;
     }

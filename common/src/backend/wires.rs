@@ -2,6 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
+use crate::error::{Error, Result};
+
 /// Wires, or coefficients, that are overwritten with a public one before their memory is given up.
 pub(crate) struct Wires<W: Copy> {
     /// Those from `len` on are out of use, and may still hold secrets.
@@ -13,6 +15,16 @@ pub(crate) struct Wires<W: Copy> {
 impl<W: Copy> Wires<W> {
     pub(crate) fn new(blank: W, len: usize) -> Self {
         Self { wires: vec![blank; len], len, blank }
+    }
+
+    /// The same for a length that a file has chosen.
+    pub(crate) fn try_new(blank: W, len: usize) -> Result<Self> {
+        let mut wires = Vec::new();
+        wires
+            .try_reserve_exact(len)
+            .map_err(|e| Error::System(format!("cannot allocate {len} wires: {e}")))?;
+        wires.resize(len, blank);
+        Ok(Self { wires, len, blank })
     }
 
     /// Appends `count` wires of no particular value, and returns them.

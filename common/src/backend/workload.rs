@@ -22,6 +22,8 @@ pub struct Workload {
     /// Rising counts of commitments after each of which come so many polynomials that the prover
     /// must send its corrections at once, for those to be checked and dropped.
     pub(crate) breaks: Vec<u64>,
+    /// For a statement over several fields, the parts in the others. Each has a set-up of its own.
+    pub(crate) others: Vec<Workload>,
 }
 
 impl Workload {
@@ -46,10 +48,11 @@ impl Workload {
             kept: 0,
             probes: false,
             breaks: Vec::new(),
+            others: Vec::new(),
         }
     }
 
-    /// The field's modulus.
+    /// The field's modulus. For a statement over several fields, it is that of the one that is proved first.
     pub fn modulus(&self) -> Modulus {
         self.modulus
     }

@@ -32,6 +32,8 @@ pub(crate) struct Proof<'a, 'l, D> {
     pub(super) tags: &'a Tags,
     pub(super) supply: &'a mut dyn Supply,
     pub(super) delta: D,
+    /// Which field of the statement it is for, and that field's workload.
+    pub(super) part: usize,
     pub(super) workload: &'a Workload,
     pub(super) progress: &'a Progress,
 }
@@ -113,10 +115,10 @@ impl Provable for Instance<'_> {
 
 impl Run for Instance<'_> {
     fn prove(&self, proof: Proof<'_, '_, ()>) -> Result<()> {
-        self.visit(proof)
+        self.visit(proof.part, proof)
     }
 
     fn verify(&self, proof: Proof<'_, '_, &[u8]>) -> Result<()> {
-        self.visit(proof)
+        self.visit(proof.part, proof)
     }
 }

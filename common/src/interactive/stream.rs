@@ -49,6 +49,20 @@ impl Stream {
 
     /// The soundness that the next proof would have, counting every check under this `Δ`.
     pub(super) fn soundness(&self, workload: &Workload) -> Soundness {
+        self.suite.with_others(self.own_soundness(workload), workload)
+    }
+
+    /// For each other field of the next proof: its part, its suite and its workload. Each runs after the
+    /// first, on a stream that is set up for it alone and on the same channel.
+    pub(super) fn others<'a>(
+        &self,
+        workload: &'a Workload,
+    ) -> impl Iterator<Item = (usize, (Suite, &'a Workload))> + use<'a> {
+        (1..)
+            .zip(self.suite.others(&self.own_soundness(workload), workload).into_iter().zip(&workload.others))
+    }
+
+    fn own_soundness(&self, workload: &Workload) -> Soundness {
         let plan = self.supply.plan_after(quicksilver::cost(self.suite.tag_degree, workload));
         self.suite.soundness_of(&plan, self.checks.after(self.suite.tag_size(), workload))
     }

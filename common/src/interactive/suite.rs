@@ -100,17 +100,41 @@ impl Suite {
 
     /// The soundness of a stream whose only proof has this workload.
     pub fn soundness(self, workload: &Workload) -> Soundness {
+        self.with_others(self.own_soundness(workload), workload)
+    }
+
+    fn own_soundness(self, workload: &Workload) -> Soundness {
         let plan = self.plan().after(quicksilver::cost(self.tag_degree, workload));
         self.soundness_of(&plan, Checks::default().after(self.tag_size(), workload))
+    }
+
+    /// The suites for the other fields of `workload`, which both parties derive: each has the shortest tags
+    /// that are as sound as the `first` field's proof, or else the longest.
+    pub(super) fn others(self, first: &Soundness, workload: &Workload) -> Vec<Self> {
+        let suite = |other: &Workload| {
+            let longest = Self::all(other.modulus, self.link).next_back().expect("each field has tags");
+            Self::new(other, self.link, first.bits()).unwrap_or(longest)
+        };
+        workload.others.iter().map(suite).collect()
+    }
+
+    /// A statement is false only if its part in one field is, so the weakest of their proofs counts.
+    pub(super) fn with_others(self, first: Soundness, workload: &Workload) -> Soundness {
+        let others = self.others(&first, workload).into_iter().zip(&workload.others);
+        others
+            .map(|(suite, other)| suite.soundness(other))
+            .fold(first, |a, b| if b.bits() < a.bits() { b } else { a })
     }
 
     /// A generous estimate of the memory that one party holds for a proof of this workload.
     pub fn working_bytes(self, workload: &Workload) -> u64 {
         let plan = self.plan().after(quicksilver::cost(self.tag_degree, workload));
         let items = plan.held_items().saturating_add(workload.kept);
+        let others = self.others(&self.own_soundness(workload), workload).into_iter().zip(&workload.others);
         items
             .saturating_mul(Tags::share_bytes(self.modulus, self.tag_degree))
             .saturating_add(plan.held_bytes())
+            .saturating_add(others.map(|(suite, other)| suite.working_bytes(other)).max().unwrap_or(0))
     }
 
     /// The soundness of a stream that has come as far as `plan` and `checks`.

@@ -81,12 +81,22 @@ fn traffic<F: Field>(suite: Suite, prepared: u64, relations: &[Repeated<F>]) -> 
 
 /// The verdict on `relation` for the prover's `instance` of it.
 pub(crate) fn verdict_on<R: Provable + Clone + Sync>(instance: &R, relation: &R) -> Result<()> {
-    let suite = Suite::new(&relation.workload()?, LinkSpeed::Fast, 40)?;
+    let [proved, verified] = outcomes(instance, relation);
+    proved.and(verified)
+}
+
+/// The same, whatever becomes of the prover.
+pub(crate) fn verifiers_verdict<R: Provable + Clone + Sync>(instance: &R, relation: &R) -> Result<()> {
+    outcomes(instance, relation)[1].clone()
+}
+
+fn outcomes<R: Provable + Clone + Sync>(instance: &R, relation: &R) -> [Result<()>; 2] {
+    let suite = Suite::new(&relation.workload().unwrap(), LinkSpeed::Fast, 40).unwrap();
     let (proved, verified) = run_on_channels(
         |channel| prove_all(channel, suite, &claim(""), 0, std::slice::from_ref(instance)),
         |channel| verify_all(channel, suite, 0, std::slice::from_ref(relation)),
     );
-    proved.and(verified).map(drop)
+    [proved.map(drop), verified.map(drop)]
 }
 
 /// The verdict on a prover that does the set-up honestly and then runs `rest`.

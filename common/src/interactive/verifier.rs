@@ -15,6 +15,7 @@ use crate::workers::Workers;
 pub struct Verifier {
     stream: Stream,
     delta: Secrets<u8>,
+    workers: Workers,
 }
 
 /// The end of a proof.
@@ -48,11 +49,11 @@ impl Verifier {
         let stream = Stream::start(channel, Role::Verifier, suite, |link, name, tags| {
             with_extension!(
                 tags,
-                field => supply(wolverine::Verifier::start(field, link, name, suite.wolverine())?, suite, workers, &mut delta),
-                supply(ferret::Verifier::start(link, name, suite.ferret())?, suite, workers, &mut delta)
+                field => supply(wolverine::Verifier::start(field, link, name, suite.wolverine())?, suite, workers.clone(), &mut delta),
+                supply(ferret::Verifier::start(link, name, suite.ferret())?, suite, workers.clone(), &mut delta)
             )
         })?;
-        Ok(Self { stream, delta })
+        Ok(Self { stream, delta, workers })
     }
 
     /// The memory that prepared correlations would take, with `count` more.
@@ -75,7 +76,7 @@ impl Verifier {
         security: u32,
         progress: &Progress,
     ) -> Result<Decision> {
-        let (Self { stream, delta }, workload) = (self, &relation.workload()?);
+        let (stream, workload) = (&self.stream, &relation.workload()?);
         if workload.modulus != stream.suite.modulus {
             return Err(Error::Refused(other_field().to_string()));
         }
@@ -85,11 +86,21 @@ impl Verifier {
                 "the proof would have {soundness_bits} bits of security, and it needs {security}"
             )));
         }
-        let result = stream.run(channel, claim, workload, |link, tags, supply| {
-            relation.verify(Proof { link, tags, supply, delta: &delta, workload, progress })
+        let run = |Self { stream, delta, workers }, channel: &mut dyn Channel, part, workload| {
+            let stream = stream.run(channel, claim, workload, |link, tags, supply| {
+                relation.verify(Proof { link, tags, supply, delta: &delta, part, workload, progress })
+            });
+            stream.map(|stream| Self { stream, delta, workers })
+        };
+        let others = stream.others(workload);
+        let result = run(self, channel, 0, workload).and_then(|verifier| {
+            for (part, (suite, workload)) in others {
+                run(Self::start(channel, suite, verifier.workers.clone())?, channel, part, workload)?;
+            }
+            Ok(verifier)
         });
         let outcome = match result {
-            Ok(stream) => Ok(Self { stream, delta }),
+            Ok(verifier) => Ok(verifier),
             Err(Error::CheckFailed(check)) => Err(check),
             Err(error) => return Err(error),
         };

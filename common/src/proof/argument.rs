@@ -3,23 +3,20 @@
 use std::marker::PhantomData;
 
 use super::Options;
+use super::boolean::of_bits;
 use super::circom::{Applied, Constraints, elements, small_integers};
 use super::header::{Header, Over, System};
 use crate::commit::Coins;
 use crate::error::Result;
-use crate::fft::novel::Transforms;
 use crate::field::curves::{Bls12381, Bn254};
-use crate::field::{Binary, Binary128, Kernels, PrimeScalar, Scalar, Table};
-use crate::rank1::Matrices;
+use crate::field::{PrimeScalar, Scalar, Table};
+use crate::rank1::{Matrices, Weights};
 use crate::soundness::Soundness;
+use crate::spartan;
 use crate::statement::r1cs::R1cs;
-use crate::statement::{GateRows, Instance};
+use crate::statement::{Instance, Unrolled};
 use crate::symmetric::{ProofReader, ProofWriter, Transcript};
 use crate::workers::{Effort, Workers};
-use crate::{aurora, spartan};
-
-/// Values that one thread takes at a time.
-const CHUNK: usize = 1 << 14;
 
 pub(super) trait Argument {
     fn soundness(&self) -> Soundness;
@@ -31,26 +28,21 @@ pub(super) trait Argument {
 
 /// For a header whose system and code are [supported](super::require_supported). `None` if its field is not for
 /// such an instance, or cannot reach its level.
-pub(super) fn of<'a>(instance: &Instance<'a>, header: &Header) -> Option<Box<dyn Argument + 'a>> {
-    match (header.system, header.over) {
-        (System::Spartan, Over::Bn254) => Circom::<Bn254>::boxed(instance, header),
-        (System::Spartan, Over::Bls12381) => Circom::<Bls12381>::boxed(instance, header),
-        (System::Spartan, Over::Binary128) => {
-            let gates = instance.gate_rows()?;
-            let (rows, len) = (gates.rows(), gates.witness_len());
-            Some(Box::new(Gates(
-                gates,
-                spartan::Parameters::new::<Binary128>(rows, len, header.code, header.security),
-            )))
+pub(super) fn of<'a>(instance: &Instance<'a>, header: &Header) -> Result<Option<Box<dyn Argument + 'a>>> {
+    Ok(match (header.system, header.over, instance.unrolled()?) {
+        (System::Spartan, Over::Bn254, None) => Circom::<Bn254>::boxed(instance, header),
+        (System::Spartan, Over::Bls12381, None) => Circom::<Bls12381>::boxed(instance, header),
+        (System::Spartan, Over::Bn254, Some(list)) => Some(Box::new(Listed::<Bn254>::new(list, header)?)),
+        (System::Spartan, Over::Bls12381, Some(list)) => {
+            Some(Box::new(Listed::<Bls12381>::new(list, header)?))
         }
-        (System::Aurora, Over::Binary128) => Aurora::<1>::boxed(instance, header),
-        (System::Aurora, Over::Binary256) => Aurora::<2>::boxed(instance, header),
-        _ => None,
-    }
+        (_, _, Some(list)) => of_bits(list, header),
+        (_, _, None) => instance.gate_rows().and_then(|gates| of_bits(gates, header)),
+    })
 }
 
 /// Starts afresh until a draw of columns hides the witness.
-fn prove_spartan<F: Scalar>(
+pub(super) fn prove_spartan<F: Scalar>(
     transcript: &Transcript,
     parameters: &spartan::Parameters,
     matrices: &dyn Matrices<F>,
@@ -133,70 +125,61 @@ impl<F: PrimeScalar> Argument for Circom<'_, F> {
     }
 }
 
-/// Spartan for a Boolean circuit.
-struct Gates<'a>(GateRows<'a>, spartan::Parameters);
+/// Spartan for the list of a relation's gates, over an odd prime.
+struct Listed<F> {
+    list: Unrolled,
+    constants: Table<F>,
+    parameters: spartan::Parameters,
+}
 
-impl Argument for Gates<'_> {
+impl<F: PrimeScalar> Listed<F> {
+    fn new(list: Unrolled, header: &Header) -> Result<Self> {
+        let ([rows, columns], constants) = (list.size(), elements(&list.constants, &Workers::default())?);
+        Ok(Self {
+            list,
+            constants,
+            parameters: spartan::Parameters::new::<F>(rows, columns - 1, header.code, header.security),
+        })
+    }
+}
+
+impl<F: PrimeScalar> Matrices<F> for Listed<F> {
+    fn size(&self) -> [usize; 2] {
+        self.list.size()
+    }
+
+    fn combined(&self, weights: &Weights<F>) -> Result<Table<F>> {
+        self.list.combined_with(&self.constants, weights)
+    }
+}
+
+impl<F: PrimeScalar> Argument for Listed<F> {
     fn soundness(&self) -> Soundness {
-        self.1.soundness::<Binary128>()
+        self.parameters.soundness::<F>()
     }
 
     fn most_bytes(&self) -> usize {
-        self.1.most_bytes::<Binary128>()
+        self.parameters.most_bytes::<F>()
     }
 
     fn prove(&self, transcript: &Transcript, options: &Options) -> Result<Vec<u8>> {
-        let (rows, mut witness) = (self.0.applied()?, Table::zeroed(self.0.witness_len())?);
-        options.workers.each_chunk(&mut witness, CHUNK, |start, out| rows.read(2, start, out));
+        let ([rows, columns], [a, b, c]) = (
+            self.size(),
+            self.list.applied()?.each_ref().map(|limbs| elements::<F>(limbs, &options.workers)),
+        );
+        let applied = [a?, b?, c?];
+        let read = |column: usize, start: usize, out: &mut [F]| {
+            out.copy_from_slice(&applied[column][start..][..out.len()])
+        };
         let assignment = spartan::Assignment {
-            public: &[Binary128::UNIT],
-            witness: &witness,
-            outer: &|prover, rounds| prover.prove_bits(rounds, &rows),
+            public: &[F::UNIT],
+            witness: &applied[2][..columns - 1],
+            outer: &|prover, rounds| prover.prove_columns(rounds, rows, &read),
         };
-        let argument = prove_spartan(transcript, &self.1, &self.0, assignment, options);
-        witness.discard(&options.workers);
-        argument
+        prove_spartan(transcript, &self.parameters, self, assignment, options)
     }
 
     fn verify(&self, reader: &mut ProofReader, workers: &Workers) -> Result<()> {
-        spartan::verify(reader, &self.1, &self.0, &[Binary128::UNIT], workers)
-    }
-}
-
-/// Aurora for a Boolean circuit.
-struct Aurora<'a, const N: usize>(GateRows<'a>, aurora::Parameters);
-
-impl<'a, const N: usize> Aurora<'a, N> {
-    fn boxed(instance: &Instance<'a>, header: &Header) -> Option<Box<dyn Argument + 'a>> {
-        let gates = instance.gate_rows()?;
-        Some(Box::new(Self(
-            gates,
-            aurora::Parameters::new::<Binary<N>>(gates.rows(), header.security, None)?,
-        )))
-    }
-}
-
-impl<const N: usize> Argument for Aurora<'_, N> {
-    fn soundness(&self) -> Soundness {
-        self.1.soundness::<Binary<N>>()
-    }
-
-    fn most_bytes(&self) -> usize {
-        self.1.most_bytes::<Binary<N>>()
-    }
-
-    fn prove(&self, transcript: &Transcript, options: &Options) -> Result<Vec<u8>> {
-        let (rows, mut writer) = (self.0.applied()?, ProofWriter::new(transcript.clone()));
-        let assignment = aurora::Assignment {
-            public: &[Binary::<N>::UNIT],
-            write: &|column, out| rows.read(column.min(2), 0, out),
-        };
-        let effort = (Transforms::fastest(&options.workers), &options.progress);
-        aurora::prove(&mut writer, &mut Coins::fresh()?, &self.1, (&self.0, assignment), effort)?;
-        Ok(writer.finish())
-    }
-
-    fn verify(&self, reader: &mut ProofReader, workers: &Workers) -> Result<()> {
-        aurora::verify(reader, &self.1, (&self.0, &[Binary::<N>::UNIT]), workers)
+        spartan::verify(reader, &self.parameters, self, &[F::UNIT], workers)
     }
 }

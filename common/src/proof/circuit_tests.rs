@@ -219,8 +219,9 @@ fn a_false_output_is_rejected_when_the_prover_skips_its_own_check() {
     for choice in CHOICES {
         let header =
             Header { public: public.digest(), ..proved(&circuit, &options(choice, None)).unwrap().header };
-        let argument =
-            argument::of(&Instance::new(&statement, &public, Some(&witness)).unwrap(), &header).unwrap();
+        let argument = argument::of(&Instance::new(&statement, &public, Some(&witness)).unwrap(), &header)
+            .unwrap()
+            .unwrap();
         let file = [
             header.encode(),
             public.to_bytes(),

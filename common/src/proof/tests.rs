@@ -154,7 +154,7 @@ fn a_true_proof_under_the_digest_of_other_values_is_rejected() {
     let pinned = Public::read(&statement, vec![source(b"[5]")], BitOrder::default()).unwrap();
     let header = Header { public: pinned.digest(), ..proved(3, Code::ReedSolomon, 100).header };
     let argument =
-        argument::of(&Instance::new(&statement, &public, Some(&witness)).unwrap(), &header).unwrap();
+        argument::of(&Instance::new(&statement, &public, Some(&witness)).unwrap(), &header).unwrap().unwrap();
     let argument = argument.prove(&transcript(&header), &Options::default()).unwrap();
     let file = [header.encode(), public.to_bytes(), argument].concat();
     let result =

@@ -243,6 +243,10 @@ impl<F: TagField> Algebra for Prover<'_, '_, F> {
         self.field.zero()
     }
 
+    fn value(&self, wire: F::Share) -> Option<Value<F>> {
+        Some(self.field.value(wire))
+    }
+
     #[inline(always)]
     fn lift(&mut self, wire: F::Share, out: &mut [F::Tag]) {
         (out[0], out[1]) = (self.field.embed(self.field.value(wire)), self.field.tag(wire));

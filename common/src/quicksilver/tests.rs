@@ -84,6 +84,9 @@ struct Cheater<'a, 'l, F: TagField> {
     /// Which of them, and whether to add the 1 or subtract it.
     lies: &'a [(usize, bool)],
     count: usize,
+    /// Inputs, by their places among all inputs, and the values that it commits to instead.
+    forged: &'a [(usize, u64)],
+    inputs: usize,
 }
 
 impl<F: TagField> Cheater<'_, '_, F> {
@@ -125,7 +128,9 @@ impl<F: TagField> Arithmetic for Cheater<'_, '_, F> {
 
 impl<F: TagField> Backend for Cheater<'_, '_, F> {
     fn input(&mut self, value: Option<Element<Self>>) -> Result<F::Share> {
-        self.prover.input(value)
+        let forged = self.forged.iter().find(|(at, _)| *at == self.inputs);
+        self.inputs += 1;
+        self.prover.input(forged.map(|&(_, value)| self.field().integer(value)).or(value))
     }
 
     fn assert_zero(&mut self, wire: F::Share) -> Result<()> {
@@ -143,6 +148,10 @@ impl<F: TagField> Algebra for Cheater<'_, '_, F> {
 
     fn blank(&self) -> F::Tag {
         self.prover.blank()
+    }
+
+    fn value(&self, wire: F::Share) -> Option<Element<Self>> {
+        self.prover.value(wire)
     }
 
     fn lift(&mut self, wire: F::Share, out: &mut [F::Tag]) {
@@ -189,10 +198,32 @@ pub(crate) fn cheat<F: TagField>(
     lies: &[(usize, bool)],
 ) -> Result<()> {
     let progress = Progress::default();
-    let mut cheater =
-        Cheater { prover: Prover::new(field, link, source, workload, &progress), lies, count: 0 };
+    let mut cheater = Cheater {
+        prover: Prover::new(field, link, source, workload, &progress),
+        lies,
+        count: 0,
+        forged: &[],
+        inputs: 0,
+    };
     relation.run(&mut cheater)?;
     cheater.prover.finish()
+}
+
+/// The verdict on a prover of `relation` that has `lies` and `forged` inputs as [`Cheater`] has them.
+pub(crate) fn verdict_on_forgery<R: Relation<Field = Mersenne61> + Sync>(
+    [secret, public]: [&R; 2],
+    lies: &[(usize, bool)],
+    forged: &[(usize, u64)],
+) -> Result<()> {
+    let (field, workload, progress) = (&short_tags(), &Workload::of(public)?, &Progress::default());
+    let prove = |link: &mut Link| {
+        let mut source = Ideal::shares(field);
+        let prover = Prover::new(field, link, &mut source, workload, progress);
+        let mut cheater = Cheater { prover, lies, count: 0, forged, inputs: 0 };
+        secret.run(&mut cheater).and_then(|()| cheater.prover.finish())
+    };
+    let (proved, verdict) = run_pair(prove, |link| check(field, link, public));
+    proved.and(verdict)
 }
 
 fn honest<F: TagField>(field: &F, link: &mut Link, relation: &impl Relation<Field = F::Base>) -> Result<()> {

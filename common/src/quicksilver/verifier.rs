@@ -195,6 +195,10 @@ impl<F: TagField> Algebra for Verifier<'_, '_, F> {
         self.field.zero()
     }
 
+    fn value(&self, _: F::Tag) -> Option<Value<F>> {
+        None
+    }
+
     #[inline]
     fn lift(&mut self, wire: F::Tag, out: &mut [F::Tag]) {
         out[0] = self.field.mul(wire, self.powers[0]);

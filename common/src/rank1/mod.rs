@@ -50,13 +50,38 @@ pub(crate) fn combination<F: Scalar>(
     matrices.combined(&Weights { engine, inner, outer, rho, rows, workers, most_parts })
 }
 
+/// The weights of each row, from the last to the first.
+pub(crate) struct Backwards<'a, F> {
+    weights: &'a Weights<'a, F>,
+    blocks: usize,
+    block: [Vec<F>; 3],
+    left: usize,
+}
+
+impl<F: Scalar> Backwards<'_, F> {
+    #[inline(always)]
+    pub(crate) fn next(&mut self) -> [F; 3] {
+        if self.left == 0 {
+            self.blocks -= 1;
+            self.weights.block(self.blocks, &mut self.block);
+            self.left = self.block[0].len();
+        }
+        self.left -= 1;
+        [self.block[0][self.left], self.block[1][self.left], self.block[2][self.left]]
+    }
+}
+
 impl<F: Scalar> Weights<'_, F> {
-    pub(crate) fn blocks(&self) -> usize {
+    pub(crate) fn backwards(&self) -> Backwards<'_, F> {
+        Backwards { weights: self, blocks: self.blocks(), block: Default::default(), left: 0 }
+    }
+
+    fn blocks(&self) -> usize {
         self.rows.div_ceil(self.inner.len())
     }
 
     /// Sets `out` to each matrix's weights for a block of rows, and returns the first of those rows.
-    pub(crate) fn block(&self, block: usize, out: &mut [Vec<F>; 3]) -> usize {
+    fn block(&self, block: usize, out: &mut [Vec<F>; 3]) -> usize {
         let (start, mut by) = (block * self.inner.len(), self.outer.at(block));
         for weights in out {
             weights.resize(self.inner.len().min(self.rows - start), F::NOUGHT);

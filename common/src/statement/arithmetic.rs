@@ -3,6 +3,7 @@
 use super::benchmark::Chain;
 use super::poly::PolynomialSet;
 use super::r1cs::R1cs;
+use super::sieve::Sieve;
 use super::values::{Elements, Variables};
 use crate::backend::{Backend, Relation, RelationUser, Workload};
 use crate::error::Result;
@@ -12,6 +13,7 @@ pub(super) enum System {
     R1cs(R1cs),
     Polynomials(PolynomialSet),
     Chain(Chain),
+    Sieve(Sieve),
 }
 
 impl System {
@@ -20,6 +22,7 @@ impl System {
             Self::R1cs(r1cs) => r1cs.workload(modulus),
             Self::Polynomials(set) => set.workload.clone(),
             Self::Chain(chain) => chain.workload(modulus),
+            Self::Sieve(sieve) => sieve.workload(),
         }
     }
 }
@@ -35,20 +38,28 @@ pub(super) struct Equations<'a> {
 }
 
 impl Equations<'_> {
-    pub(super) fn visit(self, user: impl RelationUser) -> Result<()> {
-        self.variables.modulus.with_field((self, user))
+    /// The fields that it is over, each with a relation of its own.
+    pub(super) fn parts(self) -> usize {
+        if let System::Sieve(sieve) = self.system { sieve.counts.len() } else { 1 }
+    }
+
+    /// The parts count as in its [`Workload`].
+    pub(super) fn visit(self, part: usize, user: impl RelationUser) -> Result<()> {
+        let index = if let System::Sieve(sieve) = self.system { sieve.order()[part] } else { 0 };
+        self.variables.modulus_of(index).with_field((self, index, user))
     }
 }
 
-impl<U: RelationUser> FieldUser for (Equations<'_>, U) {
+impl<U: RelationUser> FieldUser for (Equations<'_>, usize, U) {
     type Output = Result<()>;
 
     fn with<F: Field>(self, field: F) -> Result<()> {
-        self.1.with(&Over(self.0, field))
+        self.2.with(&Over(self.0, field, self.1))
     }
 }
 
-struct Over<'a, F>(Equations<'a>, F);
+/// With the place of the field among those of the system.
+struct Over<'a, F>(Equations<'a>, F, usize);
 
 impl<F: Field> Relation for Over<'_, F> {
     type Field = F;
@@ -63,6 +74,11 @@ impl<F: Field> Relation for Over<'_, F> {
             System::R1cs(r1cs) => r1cs.run(backend, public, witness),
             System::Polynomials(set) => set.run(backend, variables, public, witness),
             System::Chain(chain) => chain.run(backend, public, witness),
+            System::Sieve(sieve) => sieve.part(self.2).run(
+                backend,
+                public.limbs(self.2),
+                witness.map(|witness| witness.limbs(self.2)),
+            ),
         }
     }
 }

@@ -21,27 +21,6 @@ pub(crate) struct GateRows<'a> {
     pub(super) witness: Option<&'a bits::Witness>,
 }
 
-/// The weights of each row, from the last to the first.
-struct Backwards<'a, F> {
-    weights: &'a Weights<'a, F>,
-    blocks: usize,
-    block: [Vec<F>; 3],
-    left: usize,
-}
-
-impl<const N: usize> Backwards<'_, Binary<N>> {
-    #[inline(always)]
-    fn next(&mut self) -> [Binary<N>; 3] {
-        if self.left == 0 {
-            self.blocks -= 1;
-            self.weights.block(self.blocks, &mut self.block);
-            self.left = self.block[0].len();
-        }
-        self.left -= 1;
-        [self.block[0][self.left], self.block[1][self.left], self.block[2][self.left]]
-    }
-}
-
 impl GateRows<'_> {
     /// The slot of each input wire, with its value if that is public.
     fn inputs(&self) -> impl DoubleEndedIterator<Item = (usize, Option<bool>)> {
@@ -102,7 +81,7 @@ impl<const N: usize> Matrices<Binary<N>> for GateRows<'_> {
 
     /// A slot gathers the weights of all that reads its wire, until the pass comes to where that is set.
     fn combined(&self, weights: &Weights<Binary<N>>) -> Result<Table<Binary<N>>> {
-        let mut rows = Backwards { weights, blocks: weights.blocks(), block: Default::default(), left: 0 };
+        let mut rows = weights.backwards();
         let (mut table, mut slots) =
             (Table::zeroed(1 + self.witness_len())?, vec![Binary::NOUGHT; self.circuit.slots]);
         let (sums, mut next, mut constant) = (&mut *table, self.witness_len(), Binary::NOUGHT);

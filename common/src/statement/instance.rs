@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::arithmetic::Equations;
+use super::arithmetic::{Equations, System};
 use super::boolean::{Boolean, Function};
 use super::schedule::Schedule;
 use super::values::{PublicValues, SecretValues, foreign};
-use super::{Body, GateRows, Public, Statement, Witness};
+use super::{Body, GateRows, Public, Statement, Unrolled, Witness};
 use crate::backend::{Checkable, Evaluate, InTheClear, RelationUser, Workload};
 use crate::error::{Error, Result};
 use crate::symmetric::Digest;
@@ -68,7 +68,7 @@ impl<'a> Instance<'a> {
             }
             _ => {
                 return Err(Error::Usage(format!(
-                    "a degree applies to gate circuits, and not to a {} statement",
+                    "a degree applies to Bristol circuits, and not to a {} statement",
                     self.statement.format
                 )));
             }
@@ -120,18 +120,28 @@ impl<'a> Instance<'a> {
         }
     }
 
-    /// Hands `user` the relation that a proof runs.
-    pub(crate) fn visit(&self, user: impl RelationUser) -> Result<()> {
+    /// For a SIEVE IR relation over one field, whose [size](Statement::unrolled_sizes) allows it.
+    pub(crate) fn unrolled(&self) -> Result<Option<Unrolled>> {
+        let Kind::Equations(Equations { system: System::Sieve(sieve), public, witness, .. }) = self.kind
+        else {
+            return Ok(None);
+        };
+        sieve.part(0).unroll(public.limbs(0), witness.map(|witness| witness.limbs(0))).map(Some)
+    }
+
+    /// Hands `user` the relation that a proof runs for a `part`: 0, or one for each other field of its workload.
+    pub(crate) fn visit(&self, part: usize, user: impl RelationUser) -> Result<()> {
         match self.kind {
             Kind::Boolean(boolean) => user.with(&Boolean { schedule: self.schedule.as_deref(), ..boolean }),
-            Kind::Equations(equations) => equations.visit(user),
+            Kind::Equations(equations) => equations.visit(part, user),
         }
     }
 }
 
 impl Evaluate for Instance<'_> {
     fn evaluate(&self) -> Result<()> {
-        Self { schedule: None, ..*self }.visit(InTheClear)
+        let parts = if let Kind::Equations(equations) = self.kind { equations.parts() } else { 1 };
+        (0..parts).try_for_each(|part| Self { schedule: None, ..*self }.visit(part, InTheClear))
     }
 }
 

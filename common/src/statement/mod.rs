@@ -18,6 +18,7 @@ pub(crate) mod r1cs;
 mod schedule;
 mod sections;
 mod shape;
+mod sieve;
 mod source;
 mod values;
 
@@ -28,6 +29,8 @@ pub use example::{Example, ExampleFile, Role};
 pub(crate) use gate_rows::GateRows;
 pub use instance::Instance;
 pub use netlist::Netlist;
+pub use sieve::GateCounts;
+pub(crate) use sieve::Unrolled;
 pub use source::Source;
 pub use values::{BitOrder, Public, Variable, Witness};
 
@@ -93,11 +96,18 @@ pub enum Outline<'a> {
         /// The highest degree among them.
         degree: usize,
     },
+    /// A SIEVE IR relation.
+    #[non_exhaustive]
+    Gates {
+        /// What it does in each field that it uses.
+        fields: &'a [GateCounts],
+    },
 }
 
 impl Statement {
     /// Reads a statement, telling its format from its content.
     pub fn read(mut source: Source) -> Result<Self> {
+        let is_flatbuffer = source.peek()?.get(8..12) == Some(b"siev") && source.peek()?[7] == 0;
         let start = source.peek()?.trim_ascii_start();
         let values = [
             (&b"{"[..], "JSON"),
@@ -109,8 +119,16 @@ impl Statement {
         if let Some((_, kind)) = values.iter().find(|(magic, _)| start.starts_with(magic)) {
             return Err(FileError::new(source.name(), format!("this is {kind}, and not a statement")).into());
         }
-        if start.starts_with(b"version") {
-            return Err(Error::Unsupported(format!("{}: SIEVE IR statements", source.name())));
+        if is_flatbuffer {
+            return Err(Error::Unsupported(format!(
+                "{}: the binary form of SIEVE IR; its text is read",
+                source.name()
+            )));
+        }
+        if sieve::looks_like_one(start) {
+            let (sieve, digest) = sieve::read(source)?;
+            let body = Body::Arithmetic(Variables::of_streams(&sieve.counts).into(), System::Sieve(sieve));
+            return Ok(Self { format: "sieve-ir", digest, body });
         }
         if start.starts_with(b"pragma circom") {
             return Err(FileError::new(
@@ -205,6 +223,7 @@ impl Statement {
                 planning + 32 * (circuit.slots * degree + circuit.inputs.len() + circuit.outputs.len()) as u64
             }
             Body::Boolean(..) => 0,
+            Body::Arithmetic(_, System::Sieve(sieve)) => 2 * sieve.clear_bytes(),
             Body::Arithmetic(variables, _) => {
                 let values = 2 * (variables.public_len() as u64).saturating_add(self.workload().kept);
                 values.saturating_mul(8 * variables.modulus.limbs().len() as u64)
@@ -224,6 +243,15 @@ impl Statement {
         if let Body::Arithmetic(_, System::R1cs(r1cs)) = &self.body { Some(r1cs) } else { None }
     }
 
+    /// For a SIEVE IR relation, the rank-1 constraints and at most the nodes of each part's list of gates.
+    pub(crate) fn unrolled_sizes(&self) -> Option<Vec<[u64; 2]>> {
+        if let Body::Arithmetic(_, System::Sieve(sieve)) = &self.body {
+            Some(sieve.unrolled_sizes())
+        } else {
+            None
+        }
+    }
+
     /// For a list of gates, its rank-1 constraints if every input is secret, and the wires that are live at once.
     pub(crate) fn gate_list_size(&self) -> Option<[usize; 2]> {
         let Body::Boolean(layout, Function::Circuit(circuit)) = &self.body else { return None };
@@ -236,7 +264,9 @@ impl Statement {
             Body::Boolean(layout, _) => {
                 (layout.inputs.len() + layout.input_wires() + layout.output_wires()) / 8 + 2
             }
-            Body::Arithmetic(variables, _) => variables.public_len() * 8 * variables.modulus.limbs().len(),
+            Body::Arithmetic(variables, _) => {
+                variables.public_arrays().map(|(variable, modulus)| variable.len() * modulus.bytes()).sum()
+            }
         }
     }
 
@@ -254,6 +284,7 @@ impl Statement {
                 wires: r1cs.wires as u64,
                 public: r1cs.public as u64,
             },
+            Body::Arithmetic(_, System::Sieve(sieve)) => Outline::Gates { fields: &sieve.counts },
             Body::Arithmetic(variables, system) => {
                 let (assertions, degree) = match system {
                     System::Polynomials(set) => (set.assertions(), set.degree),

@@ -132,6 +132,14 @@ impl Source {
         Err(FileError::new(&self.name, format!("the file goes on after {what}")).into())
     }
 
+    /// Moves the next bytes to `out`, for a reader that keeps its own buffer and is at `line`. Returns 0 at the end.
+    pub(super) fn read(&mut self, out: &mut [u8], line: u64) -> Result<usize> {
+        match self.unread.len().min(out.len()) {
+            0 => read_some(&mut self.reader, out, (&self.name, line)),
+            len => self.take(len, "").map(|bytes| out[..len].copy_from_slice(bytes)).map(|()| len),
+        }
+    }
+
     /// All that is left, up to 64 MiB.
     pub fn rest(&mut self) -> Result<&[u8]> {
         while self.read_more()? {}
@@ -188,18 +196,21 @@ impl Source {
         } else if self.unread.start > 0 {
             self.buffer.copy_within(self.unread.clone(), 0);
         }
-        let read = loop {
-            match self.reader.read(&mut self.buffer[len..]) {
-                Err(e) if e.kind() == io::ErrorKind::Interrupted => {}
-                result => {
-                    break result.map_err(|e| {
-                        FileError::at(&self.name, self.line + 1, format!("cannot read: {e}"))
-                    })?;
-                }
-            }
-        };
+        let read = read_some(&mut self.reader, &mut self.buffer[len..], (&self.name, self.line + 1))?;
         self.unread = 0..len + read;
         Ok(read > 0)
+    }
+}
+
+/// Returns 0 at the end of the file.
+fn read_some(reader: &mut dyn Read, out: &mut [u8], (name, line): (&str, u64)) -> Result<usize> {
+    loop {
+        match reader.read(out) {
+            Err(e) if e.kind() == io::ErrorKind::Interrupted => {}
+            result => {
+                return result.map_err(|e| FileError::at(name, line, format!("cannot read: {e}")).into());
+            }
+        }
     }
 }
 

@@ -56,8 +56,8 @@ impl Public {
     pub fn read(statement: &Statement, sources: Vec<Source>, order: BitOrder) -> Result<Self> {
         Ok(match &statement.body {
             Body::Boolean(layout, _) => Self::of_bits(statement, bits::Public::read(layout, sources, order)?),
-            Body::Arithmetic(variables, _) => {
-                Self::of_elements(statement, variables, variables.read_public(sources)?)
+            Body::Arithmetic(variables, system) => {
+                Self::of_elements(statement, variables, variables.read(system, true, sources)?)
             }
         })
     }
@@ -79,9 +79,10 @@ impl Public {
     pub fn bits(&self) -> u64 {
         match &self.values {
             PublicValues::Bits(bits) => bits.wires() as u64,
-            PublicValues::Elements(variables, _) => {
-                variables.public_len() as u64 * u64::from(variables.modulus.bits())
-            }
+            PublicValues::Elements(variables, _) => variables
+                .public_arrays()
+                .map(|(variable, modulus)| variable.len() as u64 * u64::from(modulus.bits()))
+                .sum(),
         }
     }
 
@@ -92,7 +93,7 @@ impl Public {
             PublicValues::Bits(bits) => start("amalgam/public/boolean/1").framed(&bits.encode()).digest(),
             PublicValues::Elements(variables, elements) => {
                 let mut hasher = start("amalgam/public/elements/1");
-                elements.encode(variables.modulus).for_each(|bytes| hasher.update(&bytes));
+                elements.encode(variables).for_each(|bytes| hasher.update(&bytes));
                 hasher.digest()
             }
         }
@@ -103,7 +104,7 @@ impl Public {
         match &self.values {
             PublicValues::Bits(bits) => channel.send(&bits.encode()),
             PublicValues::Elements(variables, elements) => {
-                elements.encode(variables.modulus).try_for_each(|bytes| channel.send(&bytes))
+                elements.encode(variables).try_for_each(|bytes| channel.send(&bytes))
             }
         }
     }
@@ -144,7 +145,9 @@ impl Witness {
             (Body::Boolean(layout, _), PublicValues::Bits(public)) => {
                 SecretValues::Bits(bits::Witness::read(layout, public, sources, order)?)
             }
-            (Body::Arithmetic(variables, _), _) => SecretValues::Elements(variables.read_witness(sources)?),
+            (Body::Arithmetic(variables, system), _) => {
+                SecretValues::Elements(variables.read(system, false, sources)?)
+            }
             _ => return Err(foreign()),
         };
         Ok(Self { statement: statement.digest, values })
@@ -166,11 +169,11 @@ impl Statement {
         witness: Vec<Source>,
         order: BitOrder,
     ) -> Result<(Public, Witness)> {
-        if let Body::Arithmetic(variables, _) = &self.body
+        if let Body::Arithmetic(variables, system) = &self.body
             && variables.naming == Naming::Circom
             && public.is_empty()
         {
-            let wires = variables.read_witness(witness)?;
+            let wires = variables.read(system, false, witness)?;
             let public = Public::of_elements(self, variables, variables.public_wires(&wires));
             return Ok((public, Witness { statement: self.digest, values: SecretValues::Elements(wires) }));
         }

@@ -4,6 +4,7 @@ mod circom;
 mod named;
 pub(in crate::statement) mod npy;
 mod number;
+mod streams;
 #[cfg(test)]
 mod tests;
 
@@ -17,6 +18,7 @@ use crate::channel::Channel;
 use crate::error::{Error, Result};
 use crate::field::{Field, Modulus, Residues};
 use crate::statement::Source;
+use crate::statement::arithmetic::System;
 
 /// Elements that are encoded or decoded at a time.
 const CHUNK: usize = 1 << 13;
@@ -60,12 +62,14 @@ impl fmt::Display for Variable {
 }
 
 /// How files give the values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(in crate::statement) enum Naming {
     /// By name, in JSON objects and `.npy` files.
     ByName,
     /// One public variable in a JSON list, and one of all wires in a `.wtns` file.
     Circom,
+    /// On each side one variable for each of these fields, in SIEVE IR's streams.
+    Streams(Vec<Modulus>),
 }
 
 /// All that a statement declares.
@@ -90,17 +94,22 @@ impl Variables {
         self.public.iter().map(Variable::len).sum()
     }
 
-    pub(super) fn read_public(&self, sources: Vec<Source>) -> Result<Elements> {
-        match self.naming {
-            Naming::ByName => named::read(self, true, sources),
-            Naming::Circom => circom::read_public(self, sources),
-        }
+    /// The field of a variable, by its place on its side.
+    pub(in crate::statement) fn modulus_of(&self, variable: usize) -> Modulus {
+        if let Naming::Streams(moduli) = &self.naming { moduli[variable] } else { self.modulus }
     }
 
-    pub(super) fn read_witness(&self, sources: Vec<Source>) -> Result<Elements> {
-        match self.naming {
-            Naming::ByName => named::read(self, false, sources),
-            Naming::Circom => circom::read_witness(self, sources),
+    pub(in crate::statement) fn public_arrays(&self) -> impl Iterator<Item = (&Variable, Modulus)> {
+        self.public.iter().enumerate().map(|(i, variable)| (variable, self.modulus_of(i)))
+    }
+
+    /// The values of one side, for the `system` that declares them.
+    pub(super) fn read(&self, system: &System, is_public: bool, sources: Vec<Source>) -> Result<Elements> {
+        match (system, &self.naming) {
+            (System::Sieve(sieve), _) => streams::read(self, sieve, is_public, sources),
+            (_, Naming::Circom) if is_public => circom::read_public(self, sources),
+            (_, Naming::Circom) => circom::read_witness(self, sources),
+            _ => named::read(self, is_public, sources),
         }
     }
 
@@ -111,13 +120,13 @@ impl Variables {
     }
 
     pub(super) fn public_json(&self, elements: &Elements) -> String {
-        let arrays = self.public.iter().zip(&elements.0);
-        let arrays = arrays.map(|(variable, limbs)| {
-            (&variable.name, number::array_json(self.modulus, &variable.shape, limbs))
+        let arrays = self.public_arrays().zip(&elements.0);
+        let arrays = arrays.map(|((variable, modulus), limbs)| {
+            (&variable.name, number::array_json(modulus, &variable.shape, limbs))
         });
         match self.naming {
             Naming::Circom => arrays.map(|(_, array)| array).collect(),
-            Naming::ByName => format!(
+            _ => format!(
                 "{{{}}}",
                 arrays.map(|(name, array)| format!("\"{name}\": {array}")).collect::<Vec<_>>().join(", ")
             ),
@@ -126,14 +135,13 @@ impl Variables {
 
     /// Reads what [`Elements::encode`] gives. Memory is taken as the values arrive.
     pub(super) fn receive_public(&self, channel: &mut dyn Channel) -> Result<Elements> {
-        let (stride, width) = (self.modulus.limbs().len(), self.modulus.bytes());
-        let receive = |variable: &Variable| {
-            let mut limbs = Vec::new();
+        let receive = |(variable, modulus): (&Variable, Modulus)| {
+            let (stride, width, mut limbs) = (modulus.limbs().len(), modulus.bytes(), Vec::new());
             for start in (0..variable.len()).step_by(CHUNK) {
                 let mut bytes = vec![0; CHUNK.min(variable.len() - start) * width];
                 channel.receive(&mut bytes)?;
                 for bytes in bytes.chunks(width) {
-                    let number = number::from_bytes(self.modulus, bytes);
+                    let number = number::from_bytes(modulus, bytes);
                     let number = number
                         .ok_or_else(|| Error::Protocol("a public value is not below the modulus".into()))?;
                     limbs.extend_from_slice(&number[..stride]);
@@ -141,7 +149,7 @@ impl Variables {
             }
             Ok(limbs.into())
         };
-        self.public.iter().map(receive).collect::<Result<_>>().map(Elements)
+        self.public_arrays().map(receive).collect::<Result<_>>().map(Elements)
     }
 }
 
@@ -204,10 +212,13 @@ impl Elements {
         Ok(())
     }
 
-    /// All entries in pieces, each entry little-endian in as many bytes as the modulus has.
-    pub(super) fn encode(&self, modulus: Modulus) -> impl Iterator<Item = Cow<'_, [u8]>> {
-        let (stride, width) = (modulus.limbs().len(), modulus.bytes());
-        self.0.iter().flat_map(move |limbs| limbs.chunks(CHUNK * stride)).map(move |limbs| {
+    /// All public entries in pieces, each entry little-endian in as many bytes as its modulus has.
+    pub(super) fn encode<'a>(&'a self, variables: &'a Variables) -> impl Iterator<Item = Cow<'a, [u8]>> {
+        let pieces = self.0.iter().zip(variables.public_arrays()).flat_map(|(limbs, (_, modulus))| {
+            let (stride, width) = (modulus.limbs().len(), modulus.bytes());
+            limbs.chunks(CHUNK * stride).map(move |limbs| (limbs, stride, width))
+        });
+        pieces.map(|(limbs, stride, width)| {
             let bytes: &[u8] = bytemuck::cast_slice(limbs);
             if width == 8 * stride {
                 return bytes.into();
