@@ -50,27 +50,39 @@ struct Allocator {
     allocations: BTreeMap<u64, (u32, Option<Place>)>,
     /// From the last to the first.
     code: Vec<Op>,
+    /// Whether a gate may take in the additions that follow it. Such a pair must not straddle a tape's blocks.
+    fuses: bool,
+    /// The slots that the step at hand reads for the last time, and the same for the step that follows it.
+    dying: [[u32; 2]; 2],
 }
 
 /// Hands `emit` the code for `steps` in pieces, from its end to its start. It takes slots from `top` on,
-/// and returns the first that it leaves. The `parameters` are the first wires.
+/// and returns the first that it leaves. The `parameters` of a function are its first wires.
 pub(super) fn allocate(
     steps: &Tape<Step>,
-    parameters: &[Parameter],
+    parameters: Option<&[Parameter]>,
     top: u32,
     emit: &mut dyn FnMut(&[Op]) -> Result<()>,
 ) -> Result<u32> {
-    let allocations = parameters.iter().scan(0, |next, parameter| {
+    let allocations = parameters.unwrap_or_default().iter().scan(0, |next, parameter| {
         *next += u64::from(parameter.len);
         Some((*next - u64::from(parameter.len), (parameter.len, Some(parameter.place))))
     });
     let (allocations, singles) = (allocations.collect(), HashMap::with_hasher(Keyed(random()?)));
-    let mut allocator = Allocator { space: Space::above(top), singles, allocations, code: Vec::new() };
+    let mut allocator = Allocator {
+        space: Space::above(top),
+        singles,
+        allocations,
+        code: Vec::new(),
+        fuses: parameters.is_some(),
+        dying: [[ZERO; 2]; 2],
+    };
     steps.backwards(&mut |steps| {
         for step in steps.iter().rev() {
             let end = allocator.code.len();
             allocator.step(step)?;
             allocator.code[end..].reverse();
+            allocator.fuse(end);
         }
         emit(&allocator.code).map(|()| allocator.code.clear())
     })?;
@@ -104,7 +116,10 @@ impl Allocator {
         use std::collections::hash_map::Entry;
         Ok(Place::slot(match self.singles.entry(wire) {
             Entry::Occupied(entry) => *entry.get(),
-            Entry::Vacant(entry) => *entry.insert(self.space.take(1)?),
+            Entry::Vacant(entry) => {
+                self.dying[0] = [*entry.insert(self.space.take(1)?), self.dying[0][0]];
+                self.dying[0][0]
+            }
         }))
     }
 
@@ -151,6 +166,30 @@ impl Allocator {
             place.copy(Place::slot(to), 1, &mut self.code);
         }
         Ok(())
+    }
+
+    /// Ends a step whose code starts at `start`. If that is one gate, and only the addition that follows it reads
+    /// its result, the two become one, which halves the time of a run of additions.
+    #[inline(always)]
+    fn fuse(&mut self, start: usize) {
+        let ([own, dying], is_alone) = (self.dying, self.code.len() == start + 1);
+        self.dying = [[ZERO; 2], if is_alone { own } else { [ZERO; 2] }];
+        let ([.., next, gate], true) = (&self.code[..], self.fuses && is_alone) else { return };
+        let kind = match gate.kind {
+            _ if !dying.contains(&gate.to) || next.a == next.b => return,
+            Kind::Add => Kind::AddOn,
+            Kind::Mul => Kind::MulOn,
+            _ => return,
+        };
+        let (other, fused) = (next.a ^ next.b ^ gate.to, kind.of(next.to, gate.a, gate.b));
+        match (next.kind, &mut self.code[..]) {
+            (Kind::Add, [.., next, gate]) => (*next, *gate) = (Kind::Addends.of(0, other, ZERO), fused),
+            (Kind::AddOn, [.., addends, next, _]) if addends.b == ZERO => {
+                (addends.b, *next) = (other, fused);
+                self.code.pop();
+            }
+            _ => {}
+        }
     }
 
     /// Appends a step's code in the order in which it runs.

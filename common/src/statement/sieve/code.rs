@@ -20,41 +20,48 @@ pub(super) const FIRST_SLOT: u32 = 4;
 /// The longest parameter that is copied.
 pub(super) const MOST_COPIED: u32 = 256;
 
-/// Unless it says otherwise, `to`, `a` and `b` are slots.
+/// Unless it says otherwise, `to`, `a` and `b` are slots. The common kinds each have a bit: testing
+/// for those in turn is much faster than the jump through a table that comparing them compiles to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit, CheckedBitPattern)]
 #[repr(u32)]
 pub(super) enum Kind {
-    Add,
-    Sub,
-    Mul,
-    Move,
-    /// Limb `to` of the machine's constant becomes [`Op::wide`].
-    Limb,
-    /// `to` is that constant.
-    Constant,
-    /// `to` is `a` times that constant.
-    Scale,
-    /// `a` is zero, says line `b`.
-    AssertZero,
-    /// Register `to` is register `a` plus `b`.
-    Bind,
-    /// `to` is the slot at register `a` plus `b`.
-    Load,
-    /// That slot is `to`.
-    Store,
-    /// `b` slots go from register `a` to register `to`.
-    Copy,
-    /// `a` values of a stream go to register `to`, says line `b`.
-    Public,
-    Private,
-    /// The `b` slots from `to` are the last digits of register `a`, in the base of the prime.
-    Digits,
+    Add = 1,
+    Mul = 2,
+    Move = 4,
+    /// `b` slots go from `a` to `to`.
+    Moves = 8,
     /// Function `to` runs, says line `b`.
-    Call,
+    Call = 16,
+    Sub = 32,
+    /// It never runs alone, but follows an `AddOn` or a `MulOn`, whose result gains its `a` and its `b`.
+    Addends = 64,
+    AddOn = 65,
+    MulOn = 66,
+    /// Limb `to` of the machine's constant becomes [`Op::wide`].
+    Limb = 0x100,
+    /// `to` is that constant.
+    Constant = 0x200,
+    /// `to` is `a` times that constant.
+    Scale = 0x300,
+    /// `a` is zero, says line `b`.
+    AssertZero = 0x400,
+    /// Register `to` is register `a` plus `b`.
+    Bind = 0x500,
+    /// `to` is the slot at register `a` plus `b`.
+    Load = 0x600,
+    /// That slot is `to`.
+    Store = 0x700,
+    /// `b` slots go from register `a` to register `to`.
+    Copy = 0x800,
+    /// `a` values of a stream go to register `to`, says line `b`.
+    Public = 0x900,
+    Private = 0xa00,
+    /// The `b` slots from `to` are the last digits of register `a`, in the base of the prime.
+    Digits = 0xb00,
     /// Function `to` runs [`Op::wide`] times, at least once.
-    Repeat,
+    Repeat = 0xd10,
     /// The plugin of function `to` runs.
-    Plugin,
+    Plugin = 0xc00,
 }
 
 #[derive(Clone, Copy, Debug, NoUninit, CheckedBitPattern)]
@@ -77,6 +84,12 @@ impl Kind {
 }
 
 impl Op {
+    /// For a kind that has a bit. A `Repeat` is a `Call` too, and an `AddOn` both `Add` and `Addends`.
+    #[inline(always)]
+    pub(super) fn is(&self, kind: Kind) -> bool {
+        self.kind as u32 & kind as u32 != 0
+    }
+
     pub(super) fn wide(self) -> u64 {
         u64::from(self.b) << 32 | u64::from(self.a)
     }
@@ -108,8 +121,8 @@ impl Place {
     pub(super) fn copy(self, from: Self, len: u32, code: &mut Vec<Op>) {
         let [to_register, from_register] = SPARE_REGISTERS;
         match (len, self.is_slot(), from.is_slot()) {
-            (1..=3, true, true) => {
-                code.extend((0..len).map(|i| Kind::Move.of(self.offset + i, from.offset + i, 0)))
+            (_, true, true) => {
+                code.push(if len == 1 { Kind::Move } else { Kind::Moves }.of(self.offset, from.offset, len))
             }
             (1, true, false) => code.push(Kind::Load.of(self.offset, from.register, from.offset)),
             (1, false, true) => code.push(Kind::Store.of(from.offset, self.register, self.offset)),

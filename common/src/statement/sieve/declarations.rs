@@ -121,7 +121,7 @@ impl Declarations {
             scope.end()?;
             let (mut top, mut code) = (scope.top, Vec::new());
             let parameters = self.program(field)?.parameters(scope.parameters.iter().copied(), &mut top);
-            let top = allocate(&scope.steps, &parameters, top, &mut |ops| {
+            let top = allocate(&scope.steps, Some(&parameters), top, &mut |ops| {
                 spend(&mut self.room, ops.len()).map(|()| code.extend_from_slice(ops))
             })?;
             let (name, nesting, counts) = (name.into(), scope.nesting + 1, scope.counts);
@@ -186,7 +186,7 @@ impl Declarations {
             }
             scope.end()?;
             let mut main = Tape::default();
-            let top = allocate(&scope.steps, &[], scope.top, &mut |ops| {
+            let top = allocate(&scope.steps, None, scope.top, &mut |ops| {
                 ops.iter().try_for_each(|&op| main.push(op))
             })?;
             parts.push(Part { program, main, slots: top as usize, counts: scope.counts });

@@ -47,6 +47,24 @@ impl Part {
     }
 }
 
+/// The `result` of `op`, plus any addends that follow it.
+#[inline(always)]
+fn with_addends<B: Backend>(
+    backend: &mut B,
+    wires: &[B::Wire],
+    result: B::Wire,
+    op: &Op,
+    code: &mut &[Op],
+) -> B::Wire {
+    if op.is(Kind::Addends)
+        && let Some(next) = code.split_off_last()
+    {
+        let addends = backend.add(wires[next.a as usize], wires[next.b as usize]);
+        return backend.add(result, addends);
+    }
+    result
+}
+
 impl<'a> Machine<'a> {
     #[inline(never)]
     fn run<'c, B: Backend>(
@@ -62,17 +80,25 @@ impl<'a> Machine<'a> {
         loop {
             while let Some(op) = code.split_off_last() {
                 let (to, a, b) = (op.to as usize, op.a as usize, op.b as usize);
-                // A few tests are predicted better than one jump through a table.
-                if op.kind == Kind::Add {
-                    wires[to] = backend.add(wires[a], wires[b]);
-                } else if op.kind == Kind::Mul {
-                    wires[to] = backend.mul(wires[a], wires[b])?;
-                } else if op.kind == Kind::Move {
+                if op.is(Kind::Add) {
+                    let sum = backend.add(wires[a], wires[b]);
+                    wires[to] = with_addends(backend, wires, sum, op, &mut code);
+                } else if op.is(Kind::Mul) {
+                    let product = backend.mul(wires[a], wires[b])?;
+                    wires[to] = with_addends(backend, wires, product, op, &mut code);
+                } else if op.is(Kind::Move) {
                     wires[to] = wires[a];
-                } else if let Kind::Call | Kind::Repeat = op.kind {
+                } else if op.is(Kind::Moves) {
+                    (wires[to], wires[to + 1]) = (wires[a], wires[a + 1]);
+                    if b > 2 {
+                        wires.copy_within(a..a + b, to);
+                    }
+                } else if op.is(Kind::Call) {
                     let again = if op.kind == Kind::Call { 0 } else { op.wide() - 1 };
                     frames.push(Frame { call: op, rest: code, again });
                     code = &functions[to].code;
+                } else if op.is(Kind::Sub) {
+                    wires[to] = backend.sub(wires[a], wires[b]);
                 } else if let Err(error) = self.other(backend, wires, op) {
                     return Err(error.placed(|| self.trace(op, &frames)));
                 }
@@ -94,7 +120,6 @@ impl<'a> Machine<'a> {
         let modulus = &self.program.modulus;
         let constant = |backend: &B| backend.field().element(&self.constant[..modulus.limbs().len()]);
         match op.kind {
-            Kind::Sub => wires[to] = backend.sub(wires[a], wires[b]),
             Kind::Limb => self.constant[to] = op.wide(),
             Kind::Constant => wires[to] = backend.constant(constant(backend)),
             Kind::Scale => wires[to] = backend.scale(wires[a], constant(backend)),
@@ -133,7 +158,7 @@ impl<'a> Machine<'a> {
                     (&function.parameters, registers),
                 ))?;
             }
-            Kind::Add | Kind::Mul | Kind::Move | Kind::Call | Kind::Repeat => {
+            _ => {
                 unreachable!("the main loop runs these")
             }
         }

@@ -83,6 +83,9 @@ impl Writer {
     fn gate(&mut self, scope: &mut Scope, to: usize) {
         let (a, b, c) = (self.source(scope, 1), self.source(scope, 1), [0, 1, P - 1, 5, 60][self.below(5)]);
         let kind = self.below(8);
+        // Runs of gates in which each reads the one before are compiled together.
+        let latest = scope.live.last().map_or(a, |own| own.0);
+        let [a, b] = [[a, b], [latest, b], [a, latest], [latest, latest]][self.below(7) / 2];
         let text = [
             format!("<{c}>"),
             format!("@addc(${a}, <{c}>)"),
@@ -189,6 +192,12 @@ impl Writer {
         });
         scope.live = inputs;
         self.directives(&mut scope, 4);
+        for _ in 0..self.below(8) {
+            let (to, last) = (scope.fresh(1), scope.live.len().checked_sub(1));
+            self.gate(&mut scope, to);
+            last.filter(|_| self.below(4) > 0).map(|last| scope.live.remove(last));
+            scope.live.push((to, 1));
+        }
         outputs.into_iter().for_each(|(first, len)| self.fill(&mut scope, first, len));
         scope.text += "@end";
         self.declare(scope);
