@@ -204,19 +204,17 @@ fn a_wrong_product_of_pads_breaks_one_of_its_two_constraints<F: Scalar>() {
     }
 }
 
+fn record_of<F: Scalar>(reader: &mut ProofReader, code: Code) -> super::constraints::Record<F> {
+    let (public, workers) = (&valid(0)[..2], &Workers::default());
+    verifier::read_record(reader, &parameters(code), &system::<F>(), public, workers).unwrap().0
+}
+
 fn a_lie_that_is_carried_into_a_row_is_caught_by_its_columns<F: Scalar>() {
     for code in CODES {
         let through_v = Forgery::<F>::of(code, &invalid()).mending(0, "claims", 2).mending(1, "value", 0);
         // The same change of `⟨u1, q2⟩` as the lie needs, in the row's first entry.
         let mut reader = ProofReader::new(fixed_transcript(), &through_v.proof);
-        let (record, ..) = verifier::read_record(
-            &mut reader,
-            &parameters(code),
-            &system::<F>(),
-            &valid(0)[..2],
-            &Workers::default(),
-        )
-        .unwrap();
+        let record = record_of::<F>(&mut reader, code);
         let amount =
             through_v.residues()[4] * crate::poly::eq_table(&record.inner.point[..2])[0].reciprocal();
         let (first, row_len) = if code == Code::ReedSolomon { (2, 6) } else { (0, 4) };
@@ -234,14 +232,7 @@ fn a_lie_that_is_carried_into_a_row_is_caught_by_its_columns<F: Scalar>() {
         // The pad of `v` has a weight in the combined constraint, so its entry can absorb any error.
         let (plain, places) = (Forgery::<F>::of(code, &invalid()), parameters(code).pad_places());
         let mut reader = ProofReader::new(fixed_transcript(), &plain.proof);
-        let (record, ..) = verifier::read_record(
-            &mut reader,
-            &parameters(code),
-            &system::<F>(),
-            &valid(0)[..2],
-            &Workers::default(),
-        )
-        .unwrap();
+        let record = record_of::<F>(&mut reader, code);
         let combined = record.combined(places, reader.transcript());
         let epsilon_3: F =
             reader.receive::<F>("pad value", 1).map(|_| reader.transcript().challenge("pad row")).unwrap();

@@ -75,7 +75,6 @@ impl<const N: usize> zeroize::DefaultIsZeroes for Binary<N> {}
 
 impl<const N: usize> AddAssign for Binary<N> {
     #[inline(always)]
-    #[expect(clippy::suspicious_op_assign_impl, reason = "bits add by XOR")]
     fn add_assign(&mut self, other: Self) {
         self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()).for_each(|(a, b)| *a ^= b);
     }

@@ -92,7 +92,11 @@ pub(super) fn allocate(
 impl Allocator {
     #[inline(always)]
     fn in_allocation(&mut self, wire: u64) -> Result<Option<Place>> {
-        if self.allocations.is_empty() {
+        if self
+            .allocations
+            .last_key_value()
+            .is_none_or(|(&first, &(len, _))| wire.saturating_sub(first) >= len.into())
+        {
             return Ok(None);
         }
         let found = self.allocations.range_mut(..=wire).next_back();

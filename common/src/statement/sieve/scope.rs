@@ -85,7 +85,7 @@ impl Scope {
     /// The last allocation that overlaps `range`.
     #[inline(always)]
     fn allocation(&self, range: Range) -> Option<(Range, State)> {
-        if self.allocations.is_empty() {
+        if self.allocations.last_key_value().is_none_or(|(_, &(last, _))| last < range.first) {
             return None;
         }
         let (&first, &(last, state)) = self.allocations.range(..=range.last).next_back()?;

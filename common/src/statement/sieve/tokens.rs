@@ -27,8 +27,27 @@ pub(super) struct Tokens {
     /// Why the text seems to end.
     broken: Option<Error>,
     hasher: Option<Hasher>,
-    /// The tokens since the buffer was last filled. It has room for the most that those can be.
-    unhashed: Zeroizing<Vec<u8>>,
+    unhashed: Record,
+}
+
+/// The tokens since the buffer was last filled. It has room for the most that those can be.
+struct Record {
+    bytes: Zeroizing<Vec<u8>>,
+    len: usize,
+}
+
+impl Record {
+    /// Adds the first `len` of `bytes`. A copy of a fixed size needs no call.
+    #[inline(always)]
+    fn push(&mut self, bytes: &[u8], len: usize) {
+        self.bytes[self.len..][..bytes.len()].copy_from_slice(bytes);
+        self.len += len;
+    }
+
+    fn drain_into(&mut self, hasher: &mut Option<Hasher>) {
+        let bytes = &self.bytes[..std::mem::take(&mut self.len)];
+        hasher.iter_mut().for_each(|hasher| hasher.update(bytes));
+    }
 }
 
 fn is_letter(byte: u8) -> bool {
@@ -41,7 +60,8 @@ fn is_in_word(byte: u8) -> bool {
 
 impl Tokens {
     pub(super) fn new(source: Source, hasher: Option<Hasher>) -> Self {
-        let (buffer, unhashed) = (vec![0; CHUNK + AHEAD].into(), Vec::with_capacity(3 * CHUNK).into());
+        let (buffer, unhashed) =
+            (vec![0; CHUNK + AHEAD].into(), Record { bytes: vec![0; 3 * CHUNK].into(), len: 0 });
         Self { source, buffer, at: 0, end: 0, low: 0, line: 1, broken: None, hasher, unhashed }
     }
 
@@ -78,8 +98,7 @@ impl Tokens {
 
     #[cold]
     fn refill(&mut self) {
-        self.hasher.iter_mut().for_each(|hasher| hasher.update(&self.unhashed));
-        self.unhashed.clear();
+        self.unhashed.drain_into(&mut self.hasher);
         self.buffer.copy_within(self.at..self.end, 0);
         (self.at, self.end) = (0, self.end - self.at);
         while self.end <= AHEAD {
@@ -163,7 +182,7 @@ impl Tokens {
         let is_next = self.peek() == sign;
         if is_next {
             self.at += 1;
-            self.unhashed.push(sign);
+            self.unhashed.push(&[sign], 1);
         }
         is_next
     }
@@ -178,6 +197,7 @@ impl Tokens {
         Ok(())
     }
 
+    #[inline(always)]
     pub(super) fn is_at_word(&mut self) -> bool {
         is_letter(self.peek())
     }
@@ -196,8 +216,12 @@ impl Tokens {
                 [b':', b':', byte, ..] if is_letter(byte) => 3,
                 _ => {
                     self.at += len;
-                    self.unhashed.extend_from_slice(&text[..len]);
-                    self.unhashed.push(b' ');
+                    if len <= 16 {
+                        self.unhashed.push(&text[..16], len)
+                    } else {
+                        self.unhashed.push(&text[..len], len)
+                    }
+                    self.unhashed.push(b" ", 1);
                     return Ok(&text[..len]);
                 }
             };
@@ -254,12 +278,9 @@ impl Tokens {
             return None;
         }
         self.at += len;
-        let (bytes, mut record) = (8 - value.leading_zeros() as usize / 8, [0; 11]);
-        (record[0], record[1]) = (b'#', bytes as u8);
-        record[3..].copy_from_slice(&value.to_le_bytes());
-        let end = self.unhashed.len() + 3 + bytes;
-        self.unhashed.extend_from_slice(&record);
-        self.unhashed.truncate(end);
+        let bytes = 8 - value.leading_zeros() as usize / 8;
+        self.unhashed.push(&[b'#', bytes as u8, 0, 0], 3);
+        self.unhashed.push(&value.to_le_bytes(), bytes);
         Some(value)
     }
 
@@ -293,8 +314,8 @@ impl Tokens {
                 .then(|| BigUint::parse_bytes(digits, radix).unwrap_or_default().to_bytes_le());
             let bytes = large.as_deref().unwrap_or(bytemuck::bytes_of(&number));
             let len = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |top| top + 1);
-            self.unhashed.extend_from_slice(&[b'#', len as u8, (len >> 8) as u8]);
-            self.unhashed.extend_from_slice(&bytes[..len]);
+            self.unhashed.push(&[b'#', len as u8, (len >> 8) as u8], 3);
+            self.unhashed.push(bytes, len);
         }
         self.at += text.len();
         Ok((overflow == 0).then_some(number))
@@ -319,9 +340,7 @@ impl Tokens {
         if self.at < self.end || self.broken.is_some() {
             return Err(self.fault("the file goes on after its last `@end`"));
         }
-        Ok(self.hasher.take().map(|mut hasher| {
-            hasher.update(&self.unhashed);
-            hasher.digest()
-        }))
+        self.unhashed.drain_into(&mut self.hasher);
+        Ok(self.hasher.take().map(Hasher::digest))
     }
 }
