@@ -118,7 +118,7 @@ fn a_mistake_gives_exit_2_and_a_false_statement_exit_1() {
         (&format!("{sis} s=sis.witness.s.npy"), 0, "accepted"),
         (&format!("{sis} sis.witness.s.npy"), 2, "NAME=sis.witness.s.npy"),
         (&format!("{sis} s=sis.public.t.npy"), 2, "the shape [8], but the statement declares s[4]"),
-        (&format!("prove {CUBE} --verifier localhost:1 --degree 3"), 2, "applies to gate circuits"),
+        (&format!("prove {CUBE} --verifier localhost:1 --degree 3"), 2, "applies to Bristol circuits"),
         ("example matmul . --size 5000", 2, "from 1 to 4096"),
         ("example matmul . --field bn254", 2, "unsupported"),
         ("bench arithmetic --field 91", 2, "not prime"),

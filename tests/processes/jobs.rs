@@ -69,7 +69,7 @@ fn jobs_of_both_modes_end_as_the_same_commands_do_without_a_daemon() {
         ("and --witness and.txt", 2, "witness file 1"),
         (&format!("{AND} --security 200"), 2, "cannot be reached"),
         ("and --public other/and.public.json --witness other/and.witness.json", 3, "not the pinned ones"),
-        (&format!("{AND} --out other/circuit --system aurora"), 0, "wrote"),
+        (&format!("{AND} --out other/circuit --system aurora"), 0, "100 bits"),
         (&format!("{R1CS} --non-interactive --system aurora"), 3, "unsupported"),
         ("matmul --witness A=matmul.witness.A.npy --non-interactive", 3, "unsupported"),
         ("nand --witness and.witness.json", 3, "no statement nand"),

@@ -1,5 +1,6 @@
 //! The product as users run it: real processes on real loopback sockets.
 
+mod agreement;
 mod bad_peers;
 mod commands;
 mod corpus;

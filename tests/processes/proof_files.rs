@@ -239,7 +239,7 @@ fn the_benchmark_has_both_codes_and_both_kinds_of_witness() {
 
 #[test]
 fn the_benchmark_of_circuits_shows_that_aurora_has_the_smallest_file() {
-    let report = Folder::new().run("bench bristol --size 3 --json").expect(0, "").json();
+    let report = Folder::new().run("bench bristol --size 256 --json").expect(0, "").json();
     let rows = report["rows"].as_array().unwrap();
     assert!(
         rows.len() == 3

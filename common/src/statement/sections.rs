@@ -1,5 +1,6 @@
 //! The container of circom's binary files: a magic, a version, and numbered sections in any order.
 
+use std::collections::TryReserveError;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{Cursor, Read, Seek, SeekFrom};
@@ -31,6 +32,24 @@ impl Drop for Sections {
     fn drop(&mut self) {
         self.sections.iter_mut().for_each(|(_, bytes)| crate::secret::wipe(bytes));
     }
+}
+
+/// Adds to bytes that claim to number `claimed` in the end. The room grows eightfold, so that little is copied,
+/// and what it leaves behind is wiped.
+fn append(bytes: &mut Vec<u8>, chunk: &[u8], claimed: usize) -> Result<(), TryReserveError> {
+    let needed = bytes.len() + chunk.len();
+    if needed > bytes.capacity() {
+        let mut room = claimed;
+        while room / 8 >= needed {
+            room /= 8;
+        }
+        let mut larger = Vec::new();
+        larger.try_reserve_exact(room)?;
+        larger.extend_from_slice(bytes);
+        crate::secret::wipe(&mut std::mem::replace(bytes, larger));
+    }
+    bytes.extend_from_slice(chunk);
+    Ok(())
 }
 
 impl Sections {
@@ -65,16 +84,12 @@ impl Sections {
             }
             let start = read.places.last().map_or(12, |place| place.end) + 12;
             read.places.push(start..start + len);
-            // The room is never moved, and the system backs it only as it fills.
-            let (mut bytes, what) = (Vec::new(), format!("section {kind}"));
-            if wanted.contains(&kind) && bytes.try_reserve_exact(len as usize).is_err() {
-                return fault(format!("section {kind} claims {len} bytes, for which there is no memory"));
-            }
-            let (_, bytes) = read.sections.push_mut((kind, bytes));
+            let (what, (_, bytes)) = (format!("section {kind}"), read.sections.push_mut((kind, Vec::new())));
+            let kept = if wanted.contains(&kind) { len } else { len.min(CHUNK) };
             for start in (0..len).step_by(CHUNK as usize) {
                 let chunk = source.take(CHUNK.min(len - start) as usize, &what)?;
-                if start == 0 || wanted.contains(&kind) {
-                    bytes.extend_from_slice(chunk);
+                if start < kept && append(bytes, chunk, kept as usize).is_err() {
+                    return fault(format!("there is no memory for the {len} bytes of section {kind}"));
                 }
             }
         }

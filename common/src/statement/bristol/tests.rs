@@ -121,7 +121,7 @@ fn a_fault_is_named_with_its_line() {
 
 #[test]
 fn other_formats_are_refused_by_name() {
-    assert!(matches!(read("version 2.0.0;"), Err(Error::Unsupported(m)) if m.contains("SIEVE")));
+    assert!(matches!(read("version 1.0.0;"), Err(Error::Unsupported(m)) if m.contains("SIEVE")));
     assert!(matches!(read("pragma circom 2.0.0;"), Err(e) if e.to_string().contains("compile it")));
     assert!(matches!(read("{}"), Err(e) if e.to_string().contains("JSON")));
 }
