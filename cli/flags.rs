@@ -1,12 +1,14 @@
 //! Arguments that several commands share.
 
+use std::fs::File;
+use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use amalgam_common::interactive::LinkSpeed;
 use amalgam_common::statement::{BitOrder, Public, Source, Statement, Witness};
-use amalgam_common::{Error, Result, Workers};
+use amalgam_common::{Error, FileError, Result, Workers};
 use clap::{Args, ValueEnum};
 
 use crate::transport::Transport;
@@ -38,6 +40,17 @@ pub fn split_variable(argument: &Path) -> (Option<&str>, &Path) {
 
 pub fn open_one(path: &Path) -> Result<Source> {
     if path == "-" { Source::new("standard input", std::io::stdin()) } else { Source::open(path) }
+}
+
+/// The file's name for messages, and its bytes as they are. `-` is standard input.
+pub fn open_raw(path: &Path) -> Result<(String, Box<dyn Read>)> {
+    if path == "-" {
+        return Ok(("standard input".into(), Box::new(std::io::stdin())));
+    }
+    Ok((
+        path.display().to_string(),
+        Box::new(File::open(path).map_err(|e| FileError::new(path.display(), e))?),
+    ))
 }
 
 pub fn read_statement(path: &Path) -> Result<Statement> {

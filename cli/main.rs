@@ -3,6 +3,7 @@
 mod child;
 mod commands;
 mod config;
+mod core_dumps;
 mod flags;
 mod operation;
 mod pending;

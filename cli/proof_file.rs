@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use amalgam_common::Result;
 use amalgam_common::proof::{Header, ProofFile};
-use amalgam_common::{FileError, Result};
 
+use crate::flags::open_raw;
 use crate::pending::Pending;
 
 /// Whether `path` is a regular file that starts as a proof does.
@@ -17,19 +18,8 @@ pub fn is_one(path: &Path) -> bool {
         && Header::is_start_of_one(&start)
 }
 
-/// The file's name for messages, and its bytes. `-` is standard input.
-pub fn reader(path: &Path) -> Result<(String, Box<dyn Read>)> {
-    if path == "-" {
-        return Ok(("standard input".into(), Box::new(std::io::stdin())));
-    }
-    Ok((
-        path.display().to_string(),
-        Box::new(File::open(path).map_err(|e| FileError::new(path.display(), e))?),
-    ))
-}
-
 pub fn open(path: &Path) -> Result<ProofFile<Box<dyn Read>>> {
-    reader(path).and_then(|(name, reader)| ProofFile::open(&name, reader))
+    open_raw(path).and_then(|(name, reader)| ProofFile::open(&name, reader))
 }
 
 pub fn create(path: &Path) -> Result<Pending<'_>> {

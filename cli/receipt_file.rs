@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use amalgam_common::{Error, Result};
+use amalgam_proto::Logged;
 use amalgam_verifier::Receipt;
 
 use crate::flags;
@@ -49,10 +50,10 @@ impl Wanted {
 impl Place<'_> {
     /// Prints `report` with the verdict's id, and then writes the receipt, so that a failure to do that
     /// does not hide the verdict.
-    pub fn conclude(self, report: Report, logged: Option<(u64, String)>, json: bool) -> Result<bool> {
-        let accepted = report.logged(logged.as_ref().map(|(id, _)| *id)).print(json)?;
+    pub fn conclude(self, report: Report, logged: Option<Logged>, json: bool) -> Result<bool> {
+        let accepted = report.logged(logged.as_ref().map(|logged| logged.id)).print(json)?;
         match (self.0, logged) {
-            (Some(mut file), Some((_, receipt))) => {
+            (Some(mut file), Some(Logged { receipt, .. })) => {
                 file.write((receipt + "\n").as_bytes()).and_then(|()| file.finish())?
             }
             (Some(_), None) if accepted => {

@@ -157,7 +157,7 @@ impl Report {
         let (pin, prover) = ((verdict.pinned, claim.public().to_string()), verdict.prover.as_deref());
         report
             .about([&verdict.name, claim.context()], prover, pin, values.clone())
-            .logged(verdict.logged.as_ref().map(|(id, _)| *id))
+            .logged(verdict.logged.as_ref().map(|logged| logged.id))
             .with("mode", verdict.mode.name())
             .with("prover", prover)
             .with("name", &*verdict.name)

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use amalgam_common::backend::Checkable;
 use amalgam_common::field::{F2, Field, Mersenne61, Modulus};
-use amalgam_common::statement::{BitOrder, Example, Instance, Public, Statement, Witness};
-use amalgam_common::{Error, Result};
+use amalgam_common::statement::{BitOrder, Example, Instance, Outline, Public, Statement, Witness};
+use amalgam_common::{Benchmark, Error, Result};
 use clap::ValueEnum;
 
 use super::check::evaluate;
@@ -24,7 +24,7 @@ const DEFAULT_GATES: u64 = 100_000_000;
 pub struct Args {
     /// What to measure. All but the last two are interactive proofs between two processes
     name: Name,
-    /// For boolean and arithmetic, the number of products, such as 1000000 or 1e9 [default: 1e8]
+    /// For the first four, the number of products, such as 1000000 or 1e9 [default: 1e8]
     #[arg(long, value_name = "N", value_parser = flags::number, conflicts_with = "size")]
     gates: Option<u64>,
     /// For r1cs the number of constraints [default: 2^16 to 2^22], for bristol the bytes of a SHA-256
@@ -57,6 +57,10 @@ pub struct Args {
 enum Name {
     /// A long Boolean circuit
     Boolean,
+    /// A chain of SHA-256 hashes, as a list of gates
+    Sha256,
+    /// The same for AES-128
+    Aes,
     /// A long circuit over a prime field
     Arithmetic,
     /// A product of two secret matrices, with the result pinned
@@ -72,7 +76,7 @@ enum Name {
 }
 
 enum Work {
-    Gates(Modulus, u64),
+    Gates(Benchmark, u64),
     Arrays(Arrays),
 }
 
@@ -80,12 +84,16 @@ impl Args {
     /// `None` for proof files.
     fn work(&self) -> Result<Option<Work>> {
         let misplaced = |flag: &str| Err(Error::Usage(format!("{flag} does not apply to this benchmark")));
-        let gates = self.gates.unwrap_or(DEFAULT_GATES);
+        let of_gates = |benchmark| Ok(Some(Work::Gates(benchmark, self.gates.unwrap_or(DEFAULT_GATES))));
         match self.name {
-            Name::Boolean | Name::Arithmetic if self.size.is_some() => misplaced("--size"),
-            Name::Boolean if self.field.is_some() => misplaced("--field"),
-            Name::Boolean => Ok(Some(Work::Gates(F2.modulus(), gates))),
-            Name::Arithmetic => Ok(Some(Work::Gates(self.field.unwrap_or(Mersenne61.modulus()), gates))),
+            Name::Boolean | Name::Sha256 | Name::Aes | Name::Arithmetic if self.size.is_some() => {
+                misplaced("--size")
+            }
+            Name::Boolean | Name::Sha256 | Name::Aes if self.field.is_some() => misplaced("--field"),
+            Name::Boolean => of_gates(Benchmark::Synthetic(F2.modulus())),
+            Name::Sha256 => of_gates(Benchmark::Sha256),
+            Name::Aes => of_gates(Benchmark::Aes128),
+            Name::Arithmetic => of_gates(Benchmark::Synthetic(self.field.unwrap_or(Mersenne61.modulus()))),
             _ if self.gates.is_some() => misplaced("--gates"),
             Name::R1cs | Name::Bristol if self.field.is_some() => misplaced("--field"),
             Name::R1cs | Name::Bristol if self.verifier.is_some() || self.listen.is_some() => {
@@ -133,7 +141,7 @@ pub fn run(mut args: Args) -> Result<bool> {
     };
     let Some(listen) = &args.listen else { return prove(&args, &work, threads) };
     let (statement, pinned) = match work {
-        Work::Gates(modulus, gates) => (Statement::benchmark(modulus, gates)?, None),
+        Work::Gates(benchmark, gates) => (benchmark.statement(gates)?, None),
         Work::Arrays(kind) => arrays(kind, &args).map(|(statement, public, _)| (statement, Some(public)))?,
     };
     let task = Task { name: "benchmark", statement, pinned, order: BitOrder::LsbFirst };
@@ -147,7 +155,7 @@ fn prove(args: &Args, work: &Work, threads: NonZeroUsize) -> Result<bool> {
     let options = args.party.prover_options(args.link)?;
     let mut start = Instant::now();
     let (statement, public, witness) = match *work {
-        Work::Gates(modulus, gates) => Statement::solved_benchmark(modulus, gates)?,
+        Work::Gates(benchmark, gates) => benchmark.solved(gates)?,
         Work::Arrays(kind) => arrays(kind, args)?,
     };
     let (child, address) = match remote {
@@ -173,9 +181,10 @@ fn prove(args: &Args, work: &Work, threads: NonZeroUsize) -> Result<bool> {
         .and_then(|verdict| verdict["peak_memory_bytes"].as_u64());
     let (traffic, simd, workload) =
         (outcome.traffic, amalgam_common::simd_level()?, instance.relation().workload()?);
-    let (units, unit) = match *work {
-        Work::Gates(_, gates) => (gates, "gate"),
-        Work::Arrays(_) => (workload.commitments(), "value"),
+    let (units, unit) = match (work, statement.outline()) {
+        (Work::Gates(..), Outline::Circuit { and_gates, .. }) => (and_gates, "gate"),
+        (&Work::Gates(_, gates), _) => (gates, "gate"),
+        (Work::Arrays(_), _) => (workload.commitments(), "value"),
     };
     let rate = units as f64 / elapsed.as_secs_f64();
     let bits = 8.0 * (traffic.sent + traffic.received) as f64 / units as f64;

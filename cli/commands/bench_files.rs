@@ -39,6 +39,9 @@ fn run_self(folder: &Path, words: &str) -> Result<Value> {
 const CHOICES: [[&str; 2]; 3] =
     [["spartan", "reed-solomon"], ["spartan", "spielman"], ["aurora", "reed-solomon"]];
 
+/// Aurora's limit on constraints allows little more.
+const MOST_MESSAGE: usize = 1 << 15;
+
 /// What each statement's witness is called, and its size.
 fn statements(settings: &Settings) -> Vec<(&'static str, usize)> {
     let size = settings.size.map(|size| size as usize);
@@ -55,7 +58,10 @@ fn statements(settings: &Settings) -> Vec<(&'static str, usize)> {
 fn build(witness: &str, size: usize) -> Result<Vec<ExampleFile>> {
     match witness {
         "aes key" => Example::aes128([1; 16], [2; 16]).map(|example| example.files),
-        "preimage" => Example::sha256(&vec![b'a'; size.min(1 << 22)]).map(|example| example.files),
+        "preimage" if size > MOST_MESSAGE => {
+            Err(Error::Usage(format!("a preimage has at most {MOST_MESSAGE} bytes")))
+        }
+        "preimage" => Example::sha256(&vec![b'a'; size]).map(|example| example.files),
         "bits" => ExampleFile::sha256_r1cs(&vec![b'a'; ExampleFile::sha256_len_within(size.min(1 << 25))]),
         _ => ExampleFile::squarings_r1cs(size),
     }

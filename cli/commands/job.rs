@@ -7,7 +7,7 @@ use amalgam_common::{Error, Result};
 use amalgam_proto::v1::job::State;
 use amalgam_proto::v1::prover_client::ProverClient;
 use amalgam_proto::v1::{Job, JobId, Mode};
-use amalgam_proto::{Connection, Traffic, printable};
+use amalgam_proto::{Connection, Logged, Traffic, printable};
 use serde_json::json;
 use tonic::Code;
 
@@ -136,11 +136,15 @@ pub fn follow(
         Mode::NonInteractive => {
             report.sound_to(bits).with("mode", NON_INTERACTIVE).with("proof_bytes", job.proof_bytes)
         }
-        _ => report.interactive(bits, Traffic { sent: job.bytes_sent, received: job.bytes_received }),
+        _ => {
+            let mut traffic = Traffic::default();
+            (traffic.sent, traffic.received) = (job.bytes_sent, job.bytes_received);
+            report.interactive(bits, traffic)
+        }
     };
     let report = report
         .noting(format!("job {}", printable(&job.id)))
         .with("job", job.id)
         .with("attempts", job.attempts);
-    receipt.conclude(report, (job.verdict_id > 0).then_some((job.verdict_id, job.receipt)), json)
+    receipt.conclude(report, Logged::new(job.verdict_id, job.receipt), json)
 }

@@ -18,7 +18,7 @@ mod verdicts;
 mod verifier;
 mod verify;
 
-use amalgam_common::Result;
+use amalgam_common::{Error, Result};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -66,6 +66,13 @@ pub enum Command {
 impl Command {
     /// Returns false if the statement is false or the proof is rejected.
     pub fn run(self, mut grammar: clap::Command) -> Result<bool> {
+        if matches!(
+            self,
+            Self::Check(_) | Self::Prove(_) | Self::Verify(_) | Self::Verifier(_) | Self::Prover(_)
+        ) {
+            crate::core_dumps::forbid()
+                .map_err(|e| Error::System(format!("cannot turn off core dumps: {e}")))?;
+        }
         match self {
             Self::Demo => demo::run(),
             Self::Example(args) => example::run(&args).map(|()| true),

@@ -62,23 +62,9 @@ pub struct Args {
     operation: Operation,
 }
 
-/// A core dump would put witnesses on a disk.
-fn forbid_core_dumps() -> std::io::Result<()> {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Resource, Rlimit, setrlimit};
-        setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) })?;
-    }
-    // Linux ignores that limit where it pipes dumps to a program.
-    #[cfg(target_os = "linux")]
-    rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
-    Ok(())
-}
-
 pub fn run(args: &Args) -> Result<()> {
     let (transport, mut options) = (&args.party.transport, DaemonOptions::default());
     let address = transport.address(&args.listen)?;
-    forbid_core_dumps().map_err(|e| Error::System(format!("cannot turn off core dumps: {e}")))?;
     options.daemon = args.operation.start(transport, &[(Role::Submit, &args.allow_submit)])?;
     (options.security, options.timeout, options.workers) =
         (args.party.security, transport.timeout, args.party.workers()?);

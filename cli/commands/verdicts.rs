@@ -1,6 +1,7 @@
 //! `amalgam verdicts`.
 
 use amalgam_common::{Error, Result};
+use amalgam_proto::Logged;
 use amalgam_proto::v1::verifier_client::VerifierClient;
 use amalgam_proto::v1::{
     GetVerdictRequest, ListVerdictsRequest, VerdictFilter, VerdictRecord, WatchVerdictsRequest,
@@ -59,7 +60,7 @@ pub fn run(args: &Args) -> Result<bool> {
     let mut client = VerifierClient::new(connection.channel());
     if let Some(id) = args.id {
         let verdict = connection.call(client.get_verdict(GetVerdictRequest { id }))?;
-        return receipt.conclude(report(&verdict)?, Some((id, verdict.receipt)), args.json);
+        return receipt.conclude(report(&verdict)?, Logged::new(id, verdict.receipt), args.json);
     }
     let filter = Some(VerdictFilter {
         statement: args.statement.clone(),

@@ -32,7 +32,7 @@ pub struct Args {
     #[command(flatten)]
     order: Order,
     /// The most proofs to take at once
-    #[arg(long, value_name = "N", default_value = Options::DEFAULT_MAX_PROOFS.to_string())]
+    #[arg(long, value_name = "N", default_value = Options::default().max_proofs.to_string())]
     max_proofs: NonZeroUsize,
     /// The same for each client [default: no further limit]
     #[arg(long, value_name = "N")]

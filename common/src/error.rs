@@ -106,6 +106,7 @@ pub struct FileError {
 
 impl FileError {
     /// A fault in a file as a whole.
+    #[doc(hidden)]
     pub fn new(file: impl fmt::Display, cause: impl fmt::Display) -> Self {
         Self { file: file.to_string(), line: None, cause: cause.to_string() }
     }

@@ -12,7 +12,7 @@
 //! | 3 | `ot`, [`backend`], `code`, `rank1` |
 //! | 2 | [`channel`], `poly`, [`fft`], and below them `symmetric` |
 //! | 1 | [`field`], `soundness` |
-//! | 0 | `simd`, `secret`, `progress`, and below them `workers` and `error` |
+//! | 0 | `simd`, `secret`, `progress`, `context`; below them `workers`; below that `error` |
 
 // The lower layers hold much that only the interactive mode uses.
 #![cfg_attr(not(feature = "interactive"), allow(dead_code, unused_imports, unused_macros))]
@@ -22,6 +22,7 @@ pub mod backend;
 pub mod channel;
 mod code;
 pub mod commit;
+mod context;
 mod error;
 pub mod fft;
 pub mod field;
@@ -54,5 +55,6 @@ pub use error::{Check, Error, FileError, Result};
 pub use progress::Progress;
 pub use simd::simd_level;
 pub use soundness::Soundness;
+pub use statement::benchmark::Benchmark;
 pub use symmetric::{Digest, ProofReader, ProofWriter, Transcript};
 pub use workers::Workers;

@@ -33,6 +33,7 @@ impl Progress {
     }
 
     /// Fails once [`cancel`](Self::cancel) has been called.
+    #[doc(hidden)]
     pub fn require_wanted(&self) -> Result<()> {
         if self.0.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
     }

@@ -87,6 +87,13 @@ pub(crate) struct SecretPages<T> {
 }
 
 impl<T: Pod> SecretPages<T> {
+    /// The memory that `len` items take, in whole pages.
+    pub(crate) fn bytes_for(len: u64) -> u64 {
+        let bytes = len.saturating_mul(size_of::<T>() as u64);
+        let page = if bytes >= HUGE_PAGE as u64 / 2 { HUGE_PAGE as u64 } else { 4096 };
+        bytes.div_ceil(page).saturating_mul(page)
+    }
+
     pub(crate) fn zeroed(len: usize) -> Result<Self> {
         let bytes = len * size_of::<T>();
         let huge = bytes >= HUGE_PAGE / 2;

@@ -36,6 +36,7 @@ impl Soundness {
     }
 
     /// [`bits`](Self::bits), unless that is less than `security`.
+    #[doc(hidden)]
     pub fn require(&self, security: u32) -> Result<u32> {
         match self.bits() {
             bits if bits >= security => Ok(bits),

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
@@ -22,7 +22,7 @@ pub(crate) struct Effort {
 
 impl Workers {
     /// The most threads that a pool may have.
-    pub const MAX: usize = 1024;
+    const MAX: usize = 1024;
 
     /// Starts a pool. With one thread, as with [`Workers::default`], the caller does all the work.
     pub fn new(threads: NonZeroUsize) -> Result<Self> {
@@ -44,7 +44,10 @@ impl Workers {
     /// Runs both, side by side if a thread is free.
     pub(crate) fn join(&self, first: impl FnOnce() + Send, second: impl FnOnce() + Send) {
         match &self.0 {
-            Some(pool) => _ = pool.join(first, second),
+            Some(pool) => {
+                let (first, second) = (Slot::new(first), Slot::new(second));
+                spread(pool, 2, &|i| if i == 0 { first.take()() } else { second.take()() });
+            }
             None => _ = (first(), second()),
         }
     }
@@ -61,13 +64,7 @@ impl Workers {
         size: usize,
         job: impl Fn(usize, &mut [T]) + Sync,
     ) {
-        let chunk = |(i, chunk)| job(i * size, chunk);
-        match &self.0 {
-            Some(pool) if items.len() > size => {
-                pool.install(|| items.par_chunks_mut(size).enumerate().for_each(chunk))
-            }
-            _ => items.chunks_mut(size).enumerate().for_each(chunk),
-        }
+        self.each(items.chunks_mut(size).enumerate(), &|(i, chunk)| job(i * size, chunk));
     }
 
     /// Runs `job` on each `size` items of `items`, with that chunk's number. The chunks are shared
@@ -83,21 +80,48 @@ impl Workers {
         let part = |(part, (items, state)): (usize, (&mut [T], &mut S))| {
             (part * each..).zip(items.chunks_mut(size)).for_each(|(i, chunk)| job(i, chunk, state));
         };
+        self.each(items.chunks_mut(each * size).zip(states).enumerate(), &part);
+    }
+
+    fn each<I: Send>(&self, items: impl ExactSizeIterator<Item = I>, job: &(dyn Fn(I) + Sync)) {
         match &self.0 {
-            Some(pool) if items.len() > size => {
-                pool.install(|| items.par_chunks_mut(each * size).zip(states).enumerate().for_each(part));
+            Some(pool) if items.len() > 1 => {
+                let slots: Vec<_> = items.map(Slot::new).collect();
+                spread(pool, slots.len(), &|i| job(slots[i].take()));
             }
-            _ => items.chunks_mut(each * size).zip(states).enumerate().for_each(part),
+            _ => items.for_each(job),
         }
     }
 
     /// Splits `0..len` into one range a thread, and returns what `job` made of each, in order.
     pub(crate) fn map_ranges<R: Send>(&self, len: usize, job: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
         let parts = self.count().min(len);
-        let part = |i: usize| job(len * i / parts..len * (i + 1) / parts);
+        self.map(parts, &|i| job(len * i / parts..len * (i + 1) / parts))
+    }
+
+    fn map<R: Send>(&self, count: usize, job: &(dyn Fn(usize) -> R + Sync)) -> Vec<R> {
         match &self.0 {
-            Some(pool) if parts > 1 => pool.install(|| (0..parts).into_par_iter().map(part).collect()),
-            _ => (0..parts).map(part).collect(),
+            Some(pool) if count > 1 => pool.install(|| (0..count).into_par_iter().map(job).collect()),
+            _ => (0..count).map(job).collect(),
         }
+    }
+}
+
+/// Runs `job` on each number below `count`. It is not generic, since a copy of the scheduler for each
+/// caller and each field would slow the build.
+fn spread(pool: &rayon::ThreadPool, count: usize, job: &(dyn Fn(usize) + Sync)) {
+    pool.install(|| (0..count).into_par_iter().for_each(job));
+}
+
+/// Something that waits for the one thread that will take it.
+struct Slot<T>(Mutex<Option<T>>);
+
+impl<T> Slot<T> {
+    fn new(item: T) -> Self {
+        Self(Mutex::new(Some(item)))
+    }
+
+    fn take(&self) -> T {
+        self.0.lock().ok().and_then(|mut item| item.take()).expect("each job runs once")
     }
 }

@@ -18,6 +18,7 @@ use tonic::transport::server::Connected;
 
 use crate::Peer;
 use crate::places::{Place, Places};
+use crate::ration::Ration;
 use crate::socket::{Bytestream, Socket, Watcher, tune};
 
 /// With [`MAX_NEWCOMERS`], well within the usual limit of 1,024 descriptors.
@@ -53,7 +54,8 @@ pub(crate) async fn accept(
         newcomers.push_back(tokio::spawn(timeout(idle, async move {
             let (stream, peer) = greet(stream, address, tls).await?;
             let (place, timer) = (places.take(&peer).await?, Box::pin(sleep(idle)));
-            let watcher = Idle { peer, had_calls: false, idle, active: Instant::now(), timer, place };
+            let (active, ration) = (Instant::now(), Ration::default());
+            let watcher = Idle { peer, had_calls: false, idle, active, timer, place, ration };
             sockets.send(Socket { stream, watcher }).await.ok()
         })));
         tokio::task::yield_now().await;
@@ -86,8 +88,8 @@ async fn greet(
     }
 }
 
-/// Fails a connection once it has had no call, and nothing has crossed it, for `idle`, or once a
-/// newcomer needs its place.
+/// Fails a connection once it has had no call, and nothing has crossed it, for `idle`, once a
+/// newcomer needs its place, or once it has spent a stranger's ration.
 pub(crate) struct Idle {
     peer: Peer,
     /// When the timer last fired. The answer of a call that has just ended is still to be written.
@@ -96,6 +98,7 @@ pub(crate) struct Idle {
     active: Instant,
     timer: Pin<Box<Sleep>>,
     place: Place,
+    ration: Ration,
 }
 
 impl Watcher for Idle {
@@ -118,6 +121,14 @@ impl Watcher for Idle {
             self.timer.set(sleep(left));
         }
         Poll::Pending
+    }
+
+    fn see(&mut self, received: &[u8]) {
+        self.ration.spend(received.len());
+    }
+
+    fn allow_read(&mut self, context: &mut Context) -> Poll<io::Result<()>> {
+        self.ration.allow_read(&self.peer, context)
     }
 }
 

@@ -71,11 +71,13 @@ impl Address {
     }
 
     /// Whether connections have TLS.
+    #[doc(hidden)]
     pub fn is_encrypted(&self) -> bool {
         self.tls.is_some()
     }
 
     /// Whether a listener here requires a certificate of each client.
+    #[doc(hidden)]
     pub fn knows_clients(&self) -> bool {
         self.tls().is_some_and(Tls::has_roots)
     }

@@ -8,6 +8,7 @@ mod listener;
 mod messages;
 mod peer;
 mod places;
+mod ration;
 mod socket;
 mod status;
 mod stream;
@@ -27,7 +28,7 @@ pub mod v1 {
 pub use address::Address;
 pub use connection::{Connection, dial};
 pub use listener::{Listener, Serving};
-pub use messages::{Frame, Upload};
+pub use messages::{Frame, Logged, Upload};
 pub use peer::{Call, Peer};
 pub use status::{beyond_limit, is_beyond_limit, printable, stalled, to_status};
 pub use stream::{ProverStream, Stream, Submission, Traffic, VerifierStream};

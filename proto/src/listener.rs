@@ -18,6 +18,10 @@ use crate::tuning::{CONNECTION_WINDOW, FRAME_BYTES, STREAM_WINDOW, runtime};
 /// The calls that one connection may have open.
 const MAX_STREAMS: u32 = 256;
 
+/// Streams that a peer may break before its connection ends. tonic's default lifts hyper's limit, and
+/// the resets for a peer that does not read would then queue without end.
+const MAX_RESETS: usize = 1024;
+
 /// Connections that the kernel holds until they are accepted.
 const BACKLOG: i32 = 1024;
 
@@ -69,6 +73,7 @@ impl Listener {
             .initial_connection_window_size(CONNECTION_WINDOW)
             .max_frame_size(FRAME_BYTES)
             .max_concurrent_streams(MAX_STREAMS)
+            .http2_max_local_error_reset_streams(Some(MAX_RESETS))
             .serve_with_incoming_shutdown(routes.prepare(), incoming, async { _ = stopped.await });
         let acceptor = self.runtime.spawn(crate::accept::accept(self.listener, self.tls, self.idle, sockets));
         let server = self.runtime.spawn(async { _ = server.await });

@@ -123,6 +123,24 @@ fn too_short() -> Error {
     Error::Protocol("another message came where more data was due".into())
 }
 
+/// A verdict's place in a verifier's log.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Logged {
+    /// Ids rise from 1 in each log.
+    pub id: u64,
+    /// The text of its signed receipt.
+    pub receipt: String,
+}
+
+impl Logged {
+    /// In a message, an id of 0 stands for no log.
+    #[doc(hidden)]
+    pub fn new(id: u64, receipt: String) -> Option<Self> {
+        (id > 0).then_some(Self { id, receipt })
+    }
+}
+
 impl Verdict {
     /// Why it does not accept, made safe for a terminal.
     pub fn printable_reason(&self) -> Option<String> {
@@ -130,8 +148,8 @@ impl Verdict {
     }
 
     /// Its id in the verifier's log, and its receipt, if there is a log.
-    pub fn logged(&self) -> Option<(u64, String)> {
-        (self.id > 0).then(|| (self.id, self.receipt.clone()))
+    pub fn logged(&self) -> Option<Logged> {
+        Logged::new(self.id, self.receipt.clone())
     }
 
     /// The error that this verdict is, if it does not accept.

@@ -2,7 +2,7 @@
 
 use std::io::{self, IoSlice};
 use std::pin::Pin;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use socket2::{SockRef, TcpKeepalive};
@@ -18,6 +18,11 @@ pub(crate) trait Watcher: Unpin {
     fn watch<T>(&mut self, context: &mut Context, outcome: Poll<io::Result<T>>) -> Poll<io::Result<T>>;
 
     fn see(&mut self, _received: &[u8]) {}
+
+    /// May hold the next read back, or fail it.
+    fn allow_read(&mut self, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
 }
 
 /// Without the first, small messages wait 40 ms. The second finds a peer that has vanished under a
@@ -38,6 +43,7 @@ impl<W: Watcher> AsyncRead for Socket<W> {
         context: &mut Context,
         buffer: &mut ReadBuf,
     ) -> Poll<io::Result<()>> {
+        ready!(self.watcher.allow_read(context))?;
         let before = buffer.filled().len();
         let outcome = Pin::new(&mut self.stream).poll_read(context, buffer);
         self.watcher.see(&buffer.filled()[before..]);

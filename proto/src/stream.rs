@@ -43,6 +43,7 @@ pub(crate) type Messages<T> = Pin<Box<dyn futures_util::Stream<Item = Result<T, 
 
 /// The bytes of a stream's gRPC messages, with their framing but not that of HTTP/2.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Traffic {
     /// To the peer.
     pub sent: u64,

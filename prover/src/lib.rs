@@ -8,12 +8,13 @@ mod service;
 mod session;
 mod worker;
 
+use std::io::Read;
 use std::time::Duration;
 
 use amalgam_common::backend::{Satisfied, Workload};
 use amalgam_common::interactive::{Claim, LinkSpeed, Provable, Suite, default_security};
 use amalgam_common::{Progress, Result, Workers};
-use amalgam_proto::{Address, DEFAULT_TIMEOUT, Traffic, v1};
+use amalgam_proto::{Address, DEFAULT_TIMEOUT, Logged, Traffic, v1};
 
 pub use daemon::{Daemon, DaemonOptions};
 pub use session::Session;
@@ -60,7 +61,7 @@ pub struct Outcome {
     /// What had crossed the stream by the verdict, the set-up and earlier proofs included.
     pub traffic: Traffic,
     /// The verdict's id in the verifier's log, and the text of its receipt, if the verifier has a log.
-    pub logged: Option<(u64, String)>,
+    pub logged: Option<Logged>,
 }
 
 impl Outcome {
@@ -83,4 +84,12 @@ pub fn prove(
     let outcome = session.prove_claim(&claim, relation)?;
     session.close();
     Ok(outcome)
+}
+
+/// Sends the verifier at `address` a proof `file` of `size` bytes. Of the options only the timeout and the
+/// progress count. The outcome has the verifier's figure for the soundness, and no traffic.
+pub fn submit(address: &Address, file: impl Read, size: u64, options: &Options) -> Result<Outcome> {
+    let verdict =
+        amalgam_proto::submit(address, "the proof", (file, size), options.timeout, &options.progress)?;
+    Ok(Outcome::of(&verdict, verdict.soundness_bits, Traffic::default()))
 }

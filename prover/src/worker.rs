@@ -11,7 +11,7 @@ use amalgam_common::statement::{Instance, Outline, Public, Statement, Witness};
 use amalgam_common::{Error, Progress, Result};
 use amalgam_daemon::{Files, Gate, Labelled, Reservation, lock};
 use amalgam_proto::v1::file::Role;
-use amalgam_proto::{STREAM_BYTES, Traffic, is_beyond_limit};
+use amalgam_proto::{STREAM_BYTES, is_beyond_limit};
 use tonic::Status;
 
 use crate::job::{Job, Proof};
@@ -156,22 +156,17 @@ impl Crew {
                     (job.proof_bytes, job.soundness_bits) = (file.bytes.len() as u64, proof.soundness_bits)
                 });
                 let Some(verifier) = verifier else { return Ok(Ending::Succeeded) };
+                let (bytes, options) = (&file.bytes[..], self.options(request, options.progress));
                 self.persist(job, verifier, || {
-                    let verdict = amalgam_proto::submit(
-                        &verifier.address,
-                        "the proof",
-                        (&file.bytes[..], file.bytes.len() as u64),
-                        self.options.timeout,
-                        &options.progress,
-                    )?;
-                    Ok(Outcome::of(&verdict, verdict.soundness_bits, Traffic::default()))
+                    crate::submit(&verifier.address, bytes, bytes.len() as u64, &options)
                 })?
             }
         };
         job.state.send_modify(|job| {
             (job.soundness_bits, job.bytes_sent, job.bytes_received) =
                 (outcome.soundness_bits, outcome.traffic.sent, outcome.traffic.received);
-            (job.verdict_id, job.receipt) = outcome.logged.unwrap_or_default();
+            let logged = outcome.logged.unwrap_or_default();
+            (job.verdict_id, job.receipt) = (logged.id, logged.receipt);
         });
         Ok(outcome.rejection.map_or(Ending::Succeeded, Ending::Rejected))
     }

@@ -1,9 +1,11 @@
-//! Every parser on changed files. None may panic, hang or take memory that a small file has only claimed.
+//! Every parser on changed files, and both parties on changed messages.
+//! None may panic, hang or take memory that a small file has only claimed.
 //!
 //! The changes are seeded. `AMALGAM_FUZZ_ROUNDS` and `AMALGAM_FUZZ_SEED` make a longer run, or another.
 
 mod memory;
 mod mutate;
+mod peers;
 mod seeds;
 
 use std::collections::HashSet;
@@ -13,9 +15,10 @@ use std::time::Instant;
 
 use amalgam::backend::Satisfied;
 use amalgam::proof::{self, Code, Demands, ProofFile, System};
-use amalgam::statement::{BitOrder, Instance, Outline, Public, Role, Source, Statement, Witness};
+use amalgam::statement::{BitOrder, Instance, Public, Source, Statement, Witness};
 use amalgam::verifier::{Receipt, ReceiptKey};
 use amalgam::{Error, Result};
+use amalgam_common::statement::{Outline, Role};
 use mutate::Mutator;
 use seeds::File;
 

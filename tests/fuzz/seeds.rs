@@ -1,6 +1,6 @@
 //! Small true statements, each with files that use much of its format.
 
-use amalgam::statement::{Example, ExampleFile, Role};
+use amalgam_common::statement::{Example, ExampleFile, Role};
 
 /// A file, with the variable that it holds alone if it is an array.
 pub type File = (Role, Option<&'static str>, Vec<u8>);

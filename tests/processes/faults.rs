@@ -2,7 +2,7 @@
 
 use std::net::TcpListener;
 
-use crate::harness::{AND, Folder, SHA256};
+use crate::harness::{AND, Folder, SHA256, eventually};
 use crate::relay::{Fault, Relay, Shape};
 
 /// Takes seconds, so that it is still running when its first 500 kB have been sent.
@@ -100,11 +100,11 @@ fn the_daemon_serves_on_after_every_fault_and_accepts_none_of_those_proofs() {
     let breaks =
         [10, 3_000, 50_000].into_iter().flat_map(|after| [(Fault::Cut, after), (Fault::Stall, after)]);
     // Half of the seed trees' bytes are never used, so a flip there need not matter.
-    for (fault, after) in breaks.chain([(Fault::Corrupt, 10), (Fault::Corrupt, 50_000)]) {
+    for (fault, after) in breaks.chain([(Fault::Corrupt(1), 10), (Fault::Corrupt(1), 50_000)]) {
         let relay = Relay::new(&daemon.address, fault, after);
         let ended =
             folder.run(&format!("prove {SHA256} --verifier {} --timeout 2 --context faulty", relay.address));
-        ended.expect(if matches!((fault, after), (Fault::Corrupt, 50_000)) { 1 } else { 3 }, "");
+        ended.expect(if matches!((fault, after), (Fault::Corrupt(1), 50_000)) { 1 } else { 3 }, "");
     }
     folder
         .run(&format!("prove {SHA256} --verifier {} --context sound", daemon.address))
@@ -112,4 +112,41 @@ fn the_daemon_serves_on_after_every_fault_and_accepts_none_of_those_proofs() {
     let accepted =
         std::iter::repeat_with(|| daemon.verdict()).find(|verdict| verdict["verdict"] == "accepted");
     assert_eq!(accepted.unwrap()["context"], "sound");
+}
+
+#[test]
+fn a_changed_byte_in_any_frame_of_either_party_harms_neither() {
+    let folder = Folder::with_and();
+    let daemon = folder.listen("verifier --statements . --data data --timeout 2");
+    let prove = |address: &str| {
+        folder.run(&format!("prove {AND} --verifier {address} --timeout 2 --context c --json"))
+    };
+    let report = prove(&daemon.address).expect(0, "accepted").json();
+    // Both ends of each direction, where HTTP/2's frames and the messages that are not data lie.
+    let places = [("bytes_sent", Relay::new as fn(&str, _, _) -> _), ("bytes_received", Relay::backwards)]
+        .map(|(total, relay)| {
+            let total = report[total].as_u64().unwrap() as usize;
+            (0..400).step_by(7).chain((total - 2000..total + 200).step_by(41)).map(move |at| (relay, at))
+        });
+    let places: Vec<_> = places.into_iter().flatten().collect();
+    let codes: Vec<_> = std::thread::scope(|scope| {
+        let run = |&(relay, at): &(fn(&str, _, _) -> Relay, usize)| {
+            prove(&relay(&daemon.address, Fault::Corrupt([1, 0x80, 0xff][at % 3]), at).address).code
+        };
+        let threads: Vec<_> = places
+            .chunks(28)
+            .map(|places| scope.spawn(move || places.iter().map(run).collect::<Vec<_>>()))
+            .collect();
+        threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
+    });
+    assert!(
+        codes.iter().all(|code| matches!(code, Some(0 | 1 | 3)))
+            && codes.contains(&Some(1))
+            && codes.contains(&Some(3)),
+        "{codes:?}"
+    );
+    eventually(|| (prove(&daemon.address).code == Some(0)).then_some(()));
+    let verdicts = crate::log::verdicts(&folder, &daemon, "");
+    assert!(verdicts.iter().all(|verdict| verdict["verdict"] == "rejected" || verdict["context"] == "c"));
+    assert!(!daemon.log().contains("panicked"));
 }

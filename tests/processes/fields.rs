@@ -159,7 +159,7 @@ fn a_flipped_bit_in_a_long_proof_is_never_accepted() {
     // zero, and change nothing.
     for after in [1_500_001, 2_500_001] {
         let verifier = Folder::new().listen(LONG);
-        let relay = Relay::new(&verifier.address, Fault::Corrupt, after);
+        let relay = Relay::new(&verifier.address, Fault::Corrupt(1), after);
         let codes =
             [Folder::new().run(&format!("{LONG} --verifier {}", relay.address)).code, verifier.wait().code];
         assert!(codes.iter().all(|code| matches!(code, Some(1 | 3))), "{codes:?}");

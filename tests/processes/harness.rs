@@ -129,7 +129,13 @@ pub fn metric(scrape: &str, name: &str) -> u64 {
 }
 
 /// A scratch folder in which commands run. A command is one string, split at spaces.
-pub struct Folder(TempDir);
+pub struct Folder {
+    folder: TempDir,
+    is_capped: bool,
+}
+
+/// A gibibyte of memory, and a minute of computing.
+const CAPS: &str = r#"ulimit -d 1048576 && ulimit -t 60 && exec "$0" "$@""#;
 
 /// The arguments for the statement of [`Folder::with_and`], with its true witness.
 pub const AND: &str = "and.txt --public and.public.json --witness and.witness.json";
@@ -140,7 +146,12 @@ pub const R1CS: &str = "s.r1cs --witness s.wtns";
 
 impl Folder {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { folder: tempfile::tempdir().unwrap(), is_capped: false }
+    }
+
+    /// Has each command run under caps on its memory and its time.
+    pub fn capped(self) -> Self {
+        Self { is_capped: true, ..self }
     }
 
     /// With the statement "I know `x` such that `x AND 0x3` is `0x1`", on two bits. The same
@@ -160,7 +171,7 @@ impl Folder {
 
     /// Adds a circom statement of this many constraints as `s`.
     pub fn with_r1cs(self, constraints: usize) -> Self {
-        for file in amalgam::statement::ExampleFile::squarings_r1cs(constraints).unwrap() {
+        for file in amalgam_common::statement::ExampleFile::squarings_r1cs(constraints).unwrap() {
             self.write(&format!("s.{}", file.extension), file.bytes);
         }
         self
@@ -173,7 +184,7 @@ impl Folder {
     }
 
     pub fn path(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -186,17 +197,20 @@ impl Folder {
         std::fs::read(self.path().join(name)).unwrap()
     }
 
-    /// Leading `NAME=VALUE` words go to the environment, as in a shell.
+    /// Leading `NAME=VALUE` words go to the environment, as in a shell. A `␣` is a space within a word.
     pub fn start(&self, words: &str) -> Running {
-        let mut command =
-            Command::new(std::env::var_os("AMALGAM_BINARY").unwrap_or(env!("CARGO_BIN_EXE_amalgam").into()));
+        let binary = std::env::var_os("AMALGAM_BINARY").unwrap_or(env!("CARGO_BIN_EXE_amalgam").into());
+        let mut command = Command::new(if self.is_capped { "sh".as_ref() } else { &*binary });
+        if self.is_capped {
+            command.args(["-c", CAPS]).arg(&binary);
+        }
         let mut words = words.split_whitespace().peekable();
         while let Some((name, value)) =
             words.next_if(|word| word.contains('=')).and_then(|word| word.split_once('='))
         {
             command.env(name, value);
         }
-        command.args(words).current_dir(self.path());
+        command.args(words.map(|word| word.replace('␣', " "))).current_dir(self.path());
         let stderr = NamedTempFile::new().unwrap();
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr.reopen().unwrap());
         let (mut child, (lines, stdout)) = (command.spawn().unwrap(), channel());

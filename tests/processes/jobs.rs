@@ -226,7 +226,7 @@ fn a_verifier_that_fails_a_check_gets_no_second_attempt() {
     folder.run("example sha256 . --size 400").expect(0, "Wrote");
     let verifier = folder.listen("verifier --statements .");
     // Among the verifier's noise trees.
-    let relay = Relay::backwards(&verifier.address, Fault::Corrupt, 20_000);
+    let relay = Relay::backwards(&verifier.address, Fault::Corrupt(1), 20_000);
     let jobs = Jobs::start(&folder, &format!("--verifier {}", relay.address));
     jobs.run(&format!("prove {SHA256}")).expect(3, "the job failed: the peer failed the noise tree check");
 }

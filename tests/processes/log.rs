@@ -162,7 +162,8 @@ fn fifty_kills_under_load_lose_no_acknowledged_verdict_and_accept_no_unfinished_
                 scope.spawn(move || {
                     for context in (0..).map(|i| format!("{round}-{client}-{i}")) {
                         let Ok(outcome) = values.prove_to(address, &context) else { break };
-                        let earlier = acknowledged.lock().unwrap().insert(outcome.logged.unwrap().0, context);
+                        let earlier =
+                            acknowledged.lock().unwrap().insert(outcome.logged.unwrap().id, context);
                         assert!(outcome.rejection.is_none() && earlier.is_none());
                     }
                 });
@@ -202,7 +203,7 @@ fn a_log_that_cannot_grow_refuses_proofs_loses_nothing_and_recovers() {
 
     limit_files(None);
     eventually(|| (health() == Some(0)).then_some(()));
-    assert_eq!(values.prove_to(&daemon.address, "").unwrap().logged.unwrap().0, taken as u64 + 1);
+    assert_eq!(values.prove_to(&daemon.address, "").unwrap().logged.unwrap().id, taken as u64 + 1);
     drop(daemon);
     assert_eq!(verdicts(&folder, &folder.listen(VERIFIER), "").len(), taken + 1);
 }

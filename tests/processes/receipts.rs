@@ -68,7 +68,7 @@ fn a_rejection_in_mid_proof_has_its_id_and_its_receipt() {
     folder.run("example sha256 . --size 400").expect(0, "Wrote");
     let daemon = folder.listen(VERIFIER);
     // In the OT extension, which is checked before any gate is sent.
-    let relay = Relay::new(&daemon.address, Fault::Corrupt, MIDWAY);
+    let relay = Relay::new(&daemon.address, Fault::Corrupt(1), MIDWAY);
     folder.run(&format!("prove {SHA256} --verifier {} --receipt r", relay.address)).expect(1, "(verdict 1,");
     folder.run("receipt r --key data/receipt.pub --json").expect(1, r#""signature":"valid""#);
 }

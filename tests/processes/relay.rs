@@ -12,8 +12,8 @@ pub enum Fault {
     Stall,
     /// Close both sockets.
     Cut,
-    /// Flip one bit.
-    Corrupt,
+    /// Flip these bits of one byte.
+    Corrupt(u8),
     /// Only report that the point was reached.
     Watch,
 }
@@ -102,7 +102,7 @@ fn forward(mut from: TcpStream, to: TcpStream, shape: Shape, mut trap: Option<Tr
         if let Some((fault, after, reached)) = trap.take_if(|(_, after, _)| total + len > *after) {
             let _ = reached.send(());
             match fault {
-                Fault::Corrupt => buffer[after - total] ^= 1,
+                Fault::Corrupt(bits) => buffer[after - total] ^= bits,
                 Fault::Cut => {
                     _ = from.shutdown(Shutdown::Both);
                     break;

@@ -37,7 +37,7 @@ fn a_session_prepares_and_proves_until_the_verifier_refuses() {
 
     // The caller's own mistake leaves the session as it was.
     let (bits, public, witness) =
-        Statement::solved_benchmark(amalgam::field::Field::modulus(&F2), 1).unwrap();
+        amalgam_common::Benchmark::Synthetic(amalgam::field::Field::modulus(&F2)).solved(1).unwrap();
     let other_field = Satisfied::check(Instance::new(&bits, &public, Some(&witness)).unwrap()).unwrap();
     assert!(matches!(session.prove(&other_field, ""), Err(Error::Usage(m)) if m.contains("over the prime")));
     session.prepare(1).unwrap();

@@ -4,7 +4,7 @@ use amalgam::{Address, Error, Tls};
 use amalgam_proto::Connection;
 use amalgam_proto::v1::ListVerdictsRequest;
 use amalgam_proto::v1::verifier_client::VerifierClient;
-use rcgen::{CertificateParams, DnType, Issuer, KeyPair};
+use rcgen::{CertificateParams, DnType, DnValue, Issuer, KeyPair};
 use time::{Duration, OffsetDateTime};
 
 use crate::harness::{AND, Folder, PATIENCE, R1CS, SHA256, eventually};
@@ -26,7 +26,7 @@ fn with_certificates() -> Folder {
 }
 
 /// Makes `pki/FILE` for `name`, good only for the host `localhost` and until `left` from now.
-fn issue(folder: &Folder, file: &str, name: &str, left: Duration) {
+fn issue(folder: &Folder, file: &str, name: impl Into<DnValue>, left: Duration) {
     let text = |name| String::from_utf8(folder.read(name)).unwrap();
     let issuer =
         Issuer::from_ca_cert_pem(&text("pki/ca.pem"), KeyPair::from_pem(&text("pki/ca.key")).unwrap())
@@ -95,6 +95,18 @@ fn a_server_with_an_expired_certificate_or_one_for_another_host_is_not_trusted_o
         jobs.run(&format!("prove {AND}"))
             .expect(3, "the job failed: the peer refused: TLS")
             .expect(3, message);
+    }
+}
+
+#[test]
+fn a_name_in_an_older_kind_of_string_has_its_role() {
+    let folder = with_certificates();
+    let daemon = folder.listen(&format!("{VERIFIER} {} --allow-read team_a", certified("verifier")));
+    for name in
+        [DnValue::TeletexString("team_a".parse().unwrap()), DnValue::BmpString("team_a".parse().unwrap())]
+    {
+        issue(&folder, "old", name, Duration::DAY);
+        assert_eq!(list(&connect(&folder, &daemon.address, "old"), &[]), Ok(()));
     }
 }
 
@@ -198,7 +210,7 @@ fn only_a_trusted_proxy_names_its_client_and_a_connection_does_not_outlive_its_c
 fn under_tls_a_corrupted_stream_is_a_network_failure_and_is_tried_again() {
     let folder = with_certificates().with_sha256();
     let verifier = folder.listen(&format!("{VERIFIER} {} --allow-prove prover", certified("verifier")));
-    let relay = Relay::new(&verifier.address, Fault::Corrupt, MIDWAY);
+    let relay = Relay::new(&verifier.address, Fault::Corrupt(1), MIDWAY);
     let jobs = Jobs::start(
         &folder,
         &format!(

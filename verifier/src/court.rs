@@ -6,13 +6,17 @@ use std::sync::{Arc, Mutex};
 use amalgam_common::Error;
 use amalgam_common::interactive::Claim;
 use amalgam_daemon::{Gate, Labelled, Metrics, lock};
-use amalgam_proto::{to_status, v1};
+use amalgam_proto::{Logged, to_status, v1};
 use prometheus_client::metrics::histogram::Histogram;
+use tokio::sync::Semaphore;
 use tonic::Status;
 
 use crate::journal::Journal;
 use crate::registry::Entry;
 use crate::{Options, Record, Registry, Verdict};
+
+/// As many as the runtime has threads for blocking work.
+const READERS: usize = 4;
 
 /// Why a call ended early: for the verifier's caller, and for the prover.
 pub(crate) struct Failure {
@@ -37,6 +41,8 @@ pub(crate) struct Court {
     pub(crate) journal: Option<Journal>,
     pub(crate) gate: Arc<Gate>,
     pub(crate) options: Options,
+    /// Turns at reading the log, or the registry.
+    pub(crate) readers: Arc<Semaphore>,
     verdicts: Labelled<2>,
     durations: Labelled<1, Histogram>,
 }
@@ -50,7 +56,8 @@ impl Court {
     ) -> Self {
         let verdicts = metrics.counters("amalgam_verdicts", "Verdicts, by mode and outcome");
         let durations = metrics.durations("amalgam_proof_seconds", "From the start of a stream to a verdict");
-        Self { registry: registry.into(), journal, gate, options, verdicts, durations }
+        let readers = Semaphore::new(READERS).into();
+        Self { registry: registry.into(), journal, gate, options, readers, verdicts, durations }
     }
 
     pub(crate) fn journal(&self) -> Result<&Journal, Status> {
@@ -76,9 +83,10 @@ impl Court {
     /// Stores `verdict`, and only then gives what the prover is told.
     pub(crate) fn record(&self, verdict: &mut Verdict) -> Result<v1::Verdict, Status> {
         if let Some(journal) = &self.journal {
-            verdict.logged = Some(journal.append(Record::of(verdict, self.options.order))?);
+            let (id, receipt) = journal.append(Record::of(verdict, self.options.order))?;
+            verdict.logged = Logged::new(id, receipt);
         }
-        let ((id, receipt), accepted) =
+        let (Logged { id, receipt, .. }, accepted) =
             (verdict.logged.clone().unwrap_or_default(), verdict.rejection.is_none());
         let (mode, outcome) = (("mode", verdict.mode.name()), if accepted { "accepted" } else { "rejected" });
         self.verdicts.get_or_create(&[mode, ("verdict", outcome)]).inc();

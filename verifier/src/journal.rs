@@ -10,7 +10,7 @@ use amalgam_proto::v1::{VerdictFilter, VerdictRecord};
 use tokio::sync::watch;
 use tonic::Status;
 
-use crate::receipt::Signer;
+use crate::signer::Signer;
 use crate::store::Store;
 use crate::{Options, Receipt, Record};
 

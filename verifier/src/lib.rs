@@ -11,6 +11,7 @@ mod registration;
 mod registry;
 mod server;
 mod service;
+mod signer;
 mod store;
 mod submission;
 mod verdict;
@@ -20,12 +21,13 @@ use std::time::Duration;
 
 use amalgam_common::backend::Workload;
 use amalgam_common::field::Modulus;
-use amalgam_common::interactive::{LinkSpeed, Suite, default_security};
+use amalgam_common::interactive::{LEAST_SECURITY, LinkSpeed, Suite, default_security};
 use amalgam_common::statement::BitOrder;
 use amalgam_common::{Progress, Result, Workers};
 use amalgam_daemon::Settings;
 use amalgam_proto::DEFAULT_TIMEOUT;
 
+pub use amalgam_common::interactive::Claim;
 pub use receipt::{Receipt, ReceiptKey};
 pub use record::Record;
 pub use registry::Registry;
@@ -39,7 +41,7 @@ pub struct Options {
     /// If set, the only context that a proof may have.
     pub context: Option<String>,
     /// The least soundness, in bits, of a proof that is taken: by default 40 for an interactive one over
-    /// an odd prime, and otherwise 100.
+    /// an odd prime, and otherwise 100. It is never below 40.
     pub security: Option<u32>,
     /// How long a prover may be silent, or how far it may fall behind a rate of 1 kB/s.
     pub timeout: Duration,
@@ -67,23 +69,19 @@ pub struct Options {
 }
 
 impl Options {
-    /// The default of [`max_proofs`](Self::max_proofs).
-    pub const DEFAULT_MAX_PROOFS: usize = 32;
-
     fn require_reachable(&self, workload: &Workload) -> Result<()> {
         Suite::new(workload, LinkSpeed::Slow, self.security_over(workload.modulus())).map(drop)
     }
 
     fn security_over(&self, modulus: Modulus) -> u32 {
-        self.security.unwrap_or(default_security(modulus))
+        self.security.unwrap_or(default_security(modulus)).max(LEAST_SECURITY)
     }
 }
 
 impl Default for Options {
     fn default() -> Self {
         let (context, security, workers, progress) = Default::default();
-        let (timeout, max_proofs, max_prepared_bytes) =
-            (DEFAULT_TIMEOUT, Self::DEFAULT_MAX_PROOFS, 128 << 20);
+        let (timeout, max_proofs, max_prepared_bytes) = (DEFAULT_TIMEOUT, 32, 128 << 20);
         Self {
             context,
             security,

@@ -28,8 +28,9 @@ pub(crate) async fn blocking<T: Send + 'static>(
     court: &Arc<Court>,
     work: impl FnOnce(&Court) -> Result<T, Status> + Send + 'static,
 ) -> Result<T, Status> {
-    let court = court.clone();
-    let done = tokio::task::spawn_blocking(move || work(&court)).await;
+    // Work that has been spawned runs even if its call is dropped, so the wait comes first.
+    let (turn, court) = (court.readers.clone().acquire_owned().await, court.clone());
+    let done = tokio::task::spawn_blocking(move || (work(&court), turn).0).await;
     done.map_err(|_| Status::internal("the verifier failed; its log says why"))?
 }
 

@@ -5,6 +5,7 @@ use std::io::Cursor;
 use amalgam_common::statement::{BitOrder, Public, Source, Statement};
 use amalgam_common::{Error, Result};
 use amalgam_daemon::{Files, lock};
+use amalgam_proto::beyond_limit;
 use amalgam_proto::v1::file::Role;
 use amalgam_proto::v1::{Registration, StatementInfo};
 use tonic::Status;
@@ -78,9 +79,12 @@ pub(crate) fn register(court: &Court, header: &Registration, files: &Files) -> R
     }
     let (file, values) =
         (files.first(Role::Statement).unwrap_or_default(), pinned.as_ref().map(Public::to_bytes));
-    lock(&journal.store)
-        .add_statement(name, file, values.as_deref())
-        .map_err(|error| journal.fail(&error))?;
+    lock(&journal.store).add_statement(name, file, values.as_deref()).map_err(|error| {
+        match error.sqlite_error_code() {
+            Some(rusqlite::ErrorCode::TooBig) => beyond_limit("it stores files of up to 10^9 bytes".into()),
+            _ => journal.fail(&error),
+        }
+    })?;
     registry.insert(name, statement, pinned).map_err(taken)?;
     memory.keep();
     Ok(info)

@@ -79,10 +79,10 @@ impl Store {
         }
         let prepare = || {
             database.busy_timeout(Duration::from_secs(5))?;
-            // With FULL, a commit returns only once it is on the disk.
+            // With FULL, a commit returns only once it is on the disk. macOS also needs fullfsync.
             database.execute_batch(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;
-                 PRAGMA journal_size_limit = 8388608",
+                 PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 8388608",
             )?;
             for (next, sql) in (1..).zip(MIGRATIONS).skip(version) {
                 database.execute_batch(&format!(

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use amalgam_common::interactive::Claim;
 use amalgam_common::statement::Public;
-use amalgam_proto::Traffic;
+use amalgam_proto::{Logged, Traffic};
 
 /// How a proof came.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +47,7 @@ pub struct Verdict {
     /// The name in the prover's certificate.
     pub prover: Option<String>,
     /// Its id in the log, and the text of its receipt, if there is a log.
-    pub logged: Option<(u64, String)>,
+    pub logged: Option<Logged>,
     /// When the decision was made.
     pub time: SystemTime,
     /// How long the stream had been open then.

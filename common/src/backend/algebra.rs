@@ -7,12 +7,12 @@
 use super::{Arithmetic, Element};
 use crate::error::Result;
 use crate::field::Field;
-use crate::simd::Block;
+use crate::symmetric::Seed;
 
 /// Randomness that the prover learns only after it has committed to all values so far.
 #[derive(Clone, Copy)]
 pub(crate) struct Probe {
-    pub(crate) seed: Block,
+    pub(crate) seed: Seed,
     /// How often to repeat a test that a false statement passes with a chance of `1/p`.
     pub(crate) repetitions: usize,
 }

@@ -38,6 +38,7 @@ impl Workload {
     }
 
     /// The same as [`Workload::new`], for a field that is known by its modulus.
+    #[doc(hidden)]
     pub fn of_gates(modulus: Modulus, commitments: u64) -> Self {
         Self {
             modulus,

@@ -3,7 +3,7 @@
 use super::{Link, Ticket};
 use crate::error::Result;
 use crate::secret::random;
-use crate::simd::Block;
+use crate::symmetric::Seed;
 
 /// Where a seed comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,13 +23,13 @@ impl Coins {
 
 /// A seed that the prover will need.
 pub(crate) enum Toss {
-    Known(Block),
+    Known(Seed),
     Due(Ticket),
 }
 
 impl Link<'_> {
     /// The verifier's side: a seed for all that it has received.
-    pub(crate) fn toss(&mut self, coins: Coins, label: &str) -> Result<Block> {
+    pub(crate) fn toss(&mut self, coins: Coins, label: &str) -> Result<Seed> {
         if coins == Coins::Hashed {
             return Ok(self.challenge(label));
         }
@@ -42,12 +42,12 @@ impl Link<'_> {
     pub(crate) fn await_toss(&mut self, coins: Coins, label: &str) -> Toss {
         match coins {
             Coins::Hashed => Toss::Known(self.challenge(label)),
-            Coins::Sent => Toss::Due(self.defer(size_of::<Block>())),
+            Coins::Sent => Toss::Due(self.defer(size_of::<Seed>())),
         }
     }
 
-    pub(crate) fn tossed(&mut self, toss: Toss) -> Result<Block> {
-        let mut seed = [Block::ZERO];
+    pub(crate) fn tossed(&mut self, toss: Toss) -> Result<Seed> {
+        let mut seed = [bytemuck::Zeroable::zeroed()];
         match toss {
             Toss::Known(known) => Ok(known),
             Toss::Due(ticket) => self.collect(ticket, &mut seed).map(|()| seed[0]),

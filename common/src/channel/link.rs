@@ -6,8 +6,7 @@ use bytemuck::Pod;
 
 use super::{Channel, Coins};
 use crate::error::Result;
-use crate::simd::Block;
-use crate::symmetric::{Digest, Hasher};
+use crate::symmetric::{Digest, Hasher, Seed};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -107,9 +106,9 @@ impl<'a> Link<'a> {
     }
 
     /// A seed that depends on the handshake and on all that the prover has sent.
-    pub(crate) fn challenge(&mut self, label: &str) -> Block {
+    pub(crate) fn challenge(&mut self, label: &str) -> Seed {
         self.transcript.update(label.as_bytes());
-        self.transcript.clone().block()
+        Seed::of(self.transcript.clone().digest())
     }
 
     fn read_deferred_before(&mut self, end: u64) -> Result<()> {

@@ -19,18 +19,22 @@ pub(crate) fn toy(code: Code, rows: usize, row_len: usize) -> Shape {
 }
 
 fn an_opening_hides_every_difference_between_matrices_and_needs_each_mask<F: Scalar>() {
-    for (code, randoms) in [(Code::ReedSolomon, "witness"), (Code::Spielman, "cells")] {
-        let (tensor, point) = (Tensor::<F>::new(toy(code, 6, 4)).unwrap(), scalars(1, 4));
+    // Only from rows of 32 on is the Spielman code more than its base case.
+    for (code, randoms, variables) in
+        [(Code::ReedSolomon, "witness", 4), (Code::Spielman, "cells", 4), (Code::Spielman, "cells", 7)]
+    {
+        let len = 1 << variables;
+        let (tensor, point) = (Tensor::<F>::new(toy(code, 6, len / 4)).unwrap(), scalars(1, variables));
         let open = |writer: &mut ProofWriter, coins: &mut Coins<F>, values: &[F]| {
             let committed = tensor.commit(writer, coins, values, &Effort::default()).unwrap();
             tensor.open(writer, (committed, values), &point, &Workers::default()).unwrap().unwrap();
         };
         let (view, unit) = (View::new(&open, &[]), |at: usize| {
-            (0..16).map(|i| F::point((i == at).into())).collect::<Vec<_>>()
+            (0..len).map(|i| F::point((i == at).into())).collect::<Vec<_>>()
         });
         let (directions, secrets) =
-            (view.directions(&[]), (0..16).map(|at| view.between(&unit(at), &[])).collect::<Vec<_>>());
-        assert_eq!(directions, view.directions(&scalars(2, 16)));
+            (view.directions(&[]), (0..len).map(|at| view.between(&unit(at), &[])).collect::<Vec<_>>());
+        assert_eq!(directions, view.directions(&scalars(2, len)));
         assert!(view.hides(&directions, |_, _| true, &secrets));
         for mask in ["first blinding row", "second blinding row", randoms] {
             assert!(!view.hides(&directions, |name, _| name != mask, &secrets), "{code} without the {mask}");
@@ -89,6 +93,8 @@ fn columns_that_do_not_peel_are_neither_opened_nor_accepted<F: Scalar>() {
         scheme.open(&mut writer, (committed, &[]), &weights, &workers).unwrap().is_none()
             && writer.log.iter().all(|(label, _)| !label.ends_with("columns"))
     );
+    // The soundness charges for four.
+    assert_eq!(writer.transcript().steps.iter().filter(|step| *step == "?witness positions").count(), 4);
     let proof = writer.finish();
     let mut reader = ProofReader::new(Transcript::new("test"), &proof);
     let roots = scheme.receive(&mut reader).unwrap();

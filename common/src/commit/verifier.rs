@@ -122,3 +122,44 @@ impl<F: Scalar> Scheme<F> {
         Ok(rows[0][self.shape.randoms()..].into())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::code::Code;
+    use crate::commit::tests::toy;
+    use crate::commit::{Coins, Shape};
+    use crate::field::Binary128;
+    use crate::field::scalar::tests::scalars;
+    use crate::symmetric::{ProofWriter, Transcript};
+
+    #[test]
+    fn each_row_is_checked_against_each_opened_column() {
+        let shape = Shape { opened: 5, ..toy(Code::ReedSolomon, 3, 8) };
+        let (scheme, weights) =
+            (Scheme::<Binary128>::new(shape, ["witness"; 2]).unwrap(), [scalars(1, 3), scalars(2, 3)]);
+        let (mut writer, values, workers) =
+            (ProofWriter::new(Transcript::new("test")), scalars(3, 24), Workers::default());
+        let committed = scheme
+            .commit(
+                &mut writer,
+                &mut Coins::fresh().unwrap(),
+                &values,
+                Vec::new().into(),
+                &Default::default(),
+            )
+            .unwrap();
+        scheme.open(&mut writer, (committed, &values), &weights, &workers).unwrap().unwrap();
+        let proof = writer.finish();
+        for wrong in (0..10).map(Some).chain([None]) {
+            let mut reader = ProofReader::new(Transcript::new("test"), &proof);
+            let (roots, rows) =
+                (scheme.receive(&mut reader).unwrap(), scheme.receive_rows(&mut reader, 2).unwrap());
+            let positions = scheme.positions(reader.transcript()).unwrap();
+            let mut codewords = scheme.codewords(&rows, &[], &positions, &workers).unwrap();
+            wrong.into_iter().for_each(|at| codewords[at] += Binary128::of_bit(1));
+            let result = scheme.check_columns(&mut reader, roots.0[0], &positions, &weights, &codewords);
+            assert_eq!(result.is_ok(), wrong.is_none(), "{wrong:?}");
+        }
+    }
+}

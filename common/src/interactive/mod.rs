@@ -14,16 +14,13 @@ mod verifier;
 
 pub use provable::Provable;
 pub use prover::Prover;
-pub use suite::{LinkSpeed, Suite, SuiteNames, default_security};
+pub use suite::{LEAST_SECURITY, LinkSpeed, Suite, SuiteNames, default_security};
 pub use verifier::{Decision, Verifier};
 
 use crate::channel::{Channel, Link, Role};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::statement::Instance;
 use crate::symmetric::{Digest, Hasher};
-
-/// The longest context, in bytes.
-const MAX_CONTEXT: usize = 1024;
 
 /// What a proof is about. Every challenge depends on it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,6 +34,7 @@ pub struct Claim {
 impl Claim {
     /// A claim about the statement and the public values that have these digests, with gates
     /// proved at `degree`.
+    #[doc(hidden)]
     pub fn new(statement: Digest, public: Digest, degree: usize, context: &str) -> Result<Self> {
         Self::check_context(context)?;
         Instance::check_degree(degree)?;
@@ -44,17 +42,16 @@ impl Claim {
     }
 
     /// The claim that `relation` holds.
+    #[doc(hidden)]
     pub fn of(relation: &dyn Provable, context: &str) -> Result<Self> {
         let [statement, public] = relation.digests()?;
         Self::new(statement, public, relation.gate_degree(), context)
     }
 
     /// Fails if no claim can have this context.
+    #[doc(hidden)]
     pub fn check_context(context: &str) -> Result<()> {
-        if context.len() > MAX_CONTEXT {
-            return Err(Error::Usage(format!("the context is longer than {MAX_CONTEXT} bytes")));
-        }
-        Ok(())
+        crate::context::check(context)
     }
 
     /// The digest of the statement.

@@ -16,8 +16,10 @@ use crate::vole::Supply;
 #[expect(private_bounds, reason = "it seals the trait")]
 pub trait Provable: Checkable + Run {
     /// The values that a verifier may ask for. A relation has its own in it, as constants.
+    #[doc(hidden)]
     fn public_values(&self) -> Option<&Public>;
     /// What [`Instance::with_degree`] has set, and 1 for a relation.
+    #[doc(hidden)]
     fn gate_degree(&self) -> usize;
 }
 

@@ -11,7 +11,8 @@ use crate::vole::{Plan, ferret, wolverine};
 /// Changes whenever the messages of an existing suite do.
 const PROTOCOL: &str = "quicksilver-1";
 
-const LEAST_SECURITY: u32 = 40;
+/// No setting takes either party below this many bits.
+pub const LEAST_SECURITY: u32 = 40;
 
 /// Whether to save time or traffic.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

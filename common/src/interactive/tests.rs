@@ -4,7 +4,7 @@ use super::stream::typed;
 use super::*;
 use crate::backend::{Relation, Satisfied, Workload};
 use crate::channel::memory::MemoryChannel;
-use crate::error::Check;
+use crate::error::{Check, Error};
 use crate::field::gf128::Gf128;
 use crate::field::laws::{Fp97, for_tags, kinds};
 use crate::field::{Ark, F2, Field, Mersenne61, Modulus, TagField};
@@ -171,7 +171,7 @@ fn prepared_correlations_leave_a_proof_only_its_own_messages() {
     // The commitments, the answer, the hash of the outputs, and a seed for each round.
     assert_eq!(
         [sent[1] - sent[0], sent[2] - sent[1]],
-        [8 * 100_002 + 16 + 32 + 2 * 16, 8 * 50_002 + 16 + 32 + 16]
+        [8 * 100_002 + 16 + 32 + 2 * 24, 8 * 50_002 + 16 + 32 + 24]
     );
     // The third runs out, and makes the rest.
     assert!(sent[3] - sent[2] > 8 * 80_002 + 1000);

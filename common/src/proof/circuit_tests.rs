@@ -2,6 +2,7 @@
 
 use super::tests::{source, verdict};
 use super::*;
+use crate::aurora;
 use crate::commit::Coins;
 use crate::fft::novel::Transforms;
 use crate::field::binary::cantor;

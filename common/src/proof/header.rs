@@ -19,7 +19,6 @@ const SYSTEMS: [System; 2] = [System::Spartan, System::Aurora];
 const FIELDS: [Over; 4] = [Over::Bn254, Over::Bls12381, Over::Binary128, Over::Binary256];
 
 pub(super) const LEVELS: std::ops::RangeInclusive<u32> = 40..=128;
-pub(super) const MAX_CONTEXT: usize = 1024;
 
 /// The argument of a proof file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -124,11 +123,13 @@ impl Header {
     }
 
     /// Whether a file that starts with these bytes is meant as a proof.
+    #[doc(hidden)]
     pub fn is_start_of_one(start: &[u8]) -> bool {
         start.starts_with(MAGIC)
     }
 
     /// The name of the field that the argument is in. For a Boolean circuit that extends the statement's.
+    #[doc(hidden)]
     pub fn field_name(&self) -> &'static str {
         self.over.name()
     }
@@ -180,7 +181,7 @@ impl Header {
         let code = *CODES.get(place(code)).ok_or_else(|| unsupported("code", code.into()))?;
         let digests: [[u8; 32]; 2] = bytemuck::pod_read_unaligned(&take(64)?);
         let len = usize::from(bytemuck::pod_read_unaligned::<u16>(&take(2)?));
-        if !LEVELS.contains(&security.into()) || len > MAX_CONTEXT {
+        if !LEVELS.contains(&security.into()) || len > crate::context::MAX_BYTES {
             return Err(fault("the header's security or its context's length is out of range"));
         }
         let context =

@@ -131,6 +131,16 @@ fn a_proof_fails_under_another_statement_public_value_context_or_level() {
 }
 
 #[test]
+fn an_argument_in_another_field_is_not_even_read() {
+    let ((statement, public, _), proof) = (squarings(3), proved(3, Code::ReedSolomon, 40));
+    let digests = [statement.digest(), public.digest()];
+    let header = Header::new((System::Spartan, Over::Bls12381, Code::ReedSolomon), 40, digests, "job");
+    let file = [&header.encode(), &proof.bytes[proof.header.encode().len()..]].concat();
+    let rejection = Error::Rejected("the proof is of another statement".into());
+    assert_eq!(verdict(&statement, &file[..]).err(), Some(rejection));
+}
+
+#[test]
 fn a_verifier_holds_a_valid_proof_to_its_demands() {
     let ((statement, public, _), proof) = (squarings(3), proved(3, Code::ReedSolomon, 90));
     let other = Public::read(&statement, vec![source(b"[5]")], BitOrder::default()).unwrap();

@@ -4,8 +4,7 @@ use bytemuck::Zeroable;
 
 use crate::backend::Wires;
 use crate::field::TagField;
-use crate::simd::Block;
-use crate::symmetric::{Coefficients, Prg};
+use crate::symmetric::{Coefficients, Seed};
 
 /// The kind of the gates' rows. Any other row's kind is its degree.
 pub(super) const GATES: usize = 0;
@@ -55,7 +54,7 @@ impl<F: TagField> Round<F> {
     pub(super) fn fold(
         &mut self,
         field: &F,
-        seed: Block,
+        seed: Seed,
         room: &mut Coefficients<F>,
         sums: &mut [F::Tag],
         place: impl Fn(usize, usize) -> usize,
@@ -64,7 +63,7 @@ impl<F: TagField> Round<F> {
             let rows = columns.first().map_or(0, |column| column.len());
             for start in (0..rows).step_by(Coefficients::<F>::CHUNK) {
                 let len = Coefficients::<F>::CHUNK.min(rows - start);
-                let coefficients = room.get(field, Prg::new(seed, kind as u64), start, len);
+                let coefficients = room.get(field, seed.stream(kind as u64), start, len);
                 for (i, column) in columns.iter().enumerate() {
                     let sum = &mut sums[place(kind, i)];
                     *sum = field.add(*sum, field.inner_product(&column[start..][..len], coefficients));

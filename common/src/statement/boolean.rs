@@ -1,6 +1,6 @@
 //! A Boolean function with its values, as a relation.
 
-use super::benchmark::Feistel;
+use super::benchmark::{Feistel, Iterated};
 use super::circuit::Circuit;
 use super::netlist::Layout;
 use super::schedule::Schedule;
@@ -12,6 +12,7 @@ use crate::field::F2;
 pub(super) enum Function {
     Circuit(Circuit),
     Feistel(Feistel),
+    Iterated(Iterated),
 }
 
 impl Function {
@@ -19,6 +20,7 @@ impl Function {
         match self {
             Self::Circuit(circuit) => circuit.and_gates(),
             Self::Feistel(feistel) => feistel.and_gates(),
+            Self::Iterated(iterated) => iterated.and_gates(),
         }
     }
 
@@ -26,6 +28,7 @@ impl Function {
         match self {
             Self::Circuit(circuit) => circuit.free_gates(),
             Self::Feistel(feistel) => 2 * feistel.and_gates(),
+            Self::Iterated(iterated) => iterated.free_gates(),
         }
     }
 }
@@ -77,7 +80,7 @@ impl Boolean<'_> {
         let (output, bit) = { places }.nth(wire).unwrap_or_default();
         let origin = match self.function {
             Function::Circuit(circuit) => circuit.origin_of_output(wire),
-            Function::Feistel(_) => None,
+            Function::Feistel(_) | Function::Iterated(_) => None,
         };
         let origin = origin.map(|origin| format!(" ({origin})")).unwrap_or_default();
         format!("bit {bit} of output {output}{origin} differs from the public value")
@@ -99,6 +102,7 @@ impl Relation for Boolean<'_> {
             }
             (Function::Circuit(circuit), None) => circuit.run(backend, &inputs)?,
             (Function::Feistel(feistel), _) => feistel.run(backend, &inputs)?,
+            (Function::Iterated(iterated), _) => iterated.run(backend, inputs)?,
         };
         for (wire, value) in expected.enumerate() {
             let value = backend.constant(value);

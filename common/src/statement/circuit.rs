@@ -7,7 +7,8 @@ use crate::field::F2;
 
 pub(super) struct Circuit {
     pub(super) gates: Vec<Gate>,
-    and_gates: u64,
+    /// For each AND gate, the number of XOR gates since the last.
+    runs: Vec<u32>,
     pub(super) slots: usize,
     pub(super) inputs: Vec<u32>,
     pub(super) outputs: Vec<u32>,
@@ -59,16 +60,17 @@ impl Circuit {
             *gate = Gate::new(gate.is_and(), slots.of(gate.a), slots.of(gate.b), result);
         }
         let inputs = (FIRST_INPUT..first_gate).map(|node| slots.of(node)).collect();
-        let and_gates = gates.iter().filter(|gate| gate.is_and()).count() as u64;
-        Self { gates, and_gates, slots: slots.count as usize, inputs, outputs, origins }
+        let mut runs: Vec<_> = gates.split(|gate| gate.is_and()).map(|run| run.len() as u32).collect();
+        runs.pop();
+        Self { gates, runs, slots: slots.count as usize, inputs, outputs, origins }
     }
 
     pub(super) fn and_gates(&self) -> u64 {
-        self.and_gates
+        self.runs.len() as u64
     }
 
     pub(super) fn free_gates(&self) -> u64 {
-        self.gates.len() as u64 - self.and_gates
+        self.gates.len() as u64 - self.and_gates()
     }
 
     /// The gates with node numbers in place of slots, and the number of the first. All constants
@@ -106,16 +108,26 @@ impl Circuit {
         for (&slot, &wire) in self.inputs.iter().zip(inputs) {
             slots[slot as usize] = wire;
         }
-        for gate in &self.gates {
-            let (a, b) = (slots[gate.a as usize], slots[gate.b as usize]);
-            slots[gate.result() as usize] =
-                if gate.is_and() { backend.mul(a, b)? } else { backend.add(a, b) };
+        let mut rest = &self.gates[..];
+        for &run in &self.runs {
+            let (sums, [gate, later @ ..]) = rest.split_at(run as usize) else { break };
+            add_all(backend, sums, slots);
+            slots[gate.result() as usize] = backend.mul(slots[gate.a as usize], slots[gate.b as usize])?;
+            rest = later;
         }
+        add_all(backend, rest, slots);
         let mut outputs = Wires::new(zero, self.outputs.len());
         for (wire, &slot) in outputs.iter_mut().zip(&self.outputs) {
             *wire = slots[slot as usize];
         }
         Ok(outputs)
+    }
+}
+
+#[inline(always)]
+fn add_all<A: Arithmetic>(backend: &mut A, gates: &[Gate], slots: &mut [A::Wire]) {
+    for gate in gates {
+        slots[gate.result() as usize] = backend.add(slots[gate.a as usize], slots[gate.b as usize]);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Statements: what is to be proved, read from a file or built in Rust, with their values.
 
 mod arithmetic;
-mod benchmark;
+pub(crate) mod benchmark;
 mod boolean;
 mod bristol;
 mod builder;
@@ -35,11 +35,10 @@ pub use source::Source;
 pub use values::{BitOrder, Public, Variable, Witness};
 
 use arithmetic::System;
-use benchmark::{Chain, Feistel};
 use boolean::Function;
 use circuit::Circuit;
 use netlist::Layout;
-use values::{SecretValues, Variables};
+use values::Variables;
 
 use crate::backend::Workload;
 use crate::error::{Error, FileError, Result};
@@ -157,34 +156,6 @@ impl Statement {
         Ok(Self::from_netlist(parsed.format, parsed.netlist, parsed.origins))
     }
 
-    /// The synthetic statement that `amalgam bench` proves, with this many products, made as they
-    /// are needed. Over bits it has two XOR gates for each, and over an odd prime one addition.
-    pub fn benchmark(modulus: Modulus, products: u64) -> Result<Self> {
-        let (digest, body) = if modulus == Modulus::TWO {
-            let feistel = Feistel::new(products)?;
-            (feistel.digest(), Body::Boolean(Feistel::layout(), Function::Feistel(feistel)))
-        } else {
-            let chain = Chain::new(products)?;
-            (chain.digest(modulus), Body::Arithmetic(Chain::variables(modulus).into(), System::Chain(chain)))
-        };
-        Ok(Self { format: "benchmark", digest, body })
-    }
-
-    /// A [`benchmark`](Self::benchmark) with a random witness, and the output that goes with it.
-    pub fn solved_benchmark(modulus: Modulus, products: u64) -> Result<(Self, Public, Witness)> {
-        let statement = Self::benchmark(modulus, products)?;
-        let (public, witness) = if let Body::Arithmetic(variables, _) = &statement.body {
-            let [start, end] = Chain::new(products)?.solve(modulus)?;
-            let witness = Witness { statement: statement.digest, values: SecretValues::Elements(start) };
-            (Public::of_elements(&statement, variables, end), witness)
-        } else {
-            let (input, output) = Feistel::new(products)?.solve()?;
-            let (public, witness) = values::bits::from_bytes(&[(false, &*input)], &output);
-            (Public::of_bits(&statement, public), witness.of(&statement))
-        };
-        Ok((statement, public, witness))
-    }
-
     fn from_netlist(format: &'static str, netlist: Netlist, origins: Option<circuit::Origins>) -> Self {
         let (layout, digest) = (netlist.layout.clone(), netlist.digest());
         Self {
@@ -216,6 +187,7 @@ impl Statement {
 
     /// A generous estimate of the memory that its values take in a proof at this `degree`, beside what
     /// [`Suite::working_bytes`](crate::interactive::Suite::working_bytes) counts.
+    #[doc(hidden)]
     pub fn working_bytes(&self, degree: usize) -> u64 {
         match &self.body {
             Body::Boolean(_, Function::Circuit(circuit)) => {
@@ -232,6 +204,7 @@ impl Statement {
     }
 
     /// Whether it has outputs or public variables, without which a proof would say little.
+    #[doc(hidden)]
     pub fn has_public_values(&self) -> bool {
         match &self.body {
             Body::Boolean(layout, _) => layout.output_wires() > 0,
@@ -271,6 +244,7 @@ impl Statement {
     }
 
     /// What it consists of.
+    #[doc(hidden)]
     pub fn outline(&self) -> Outline<'_> {
         match &self.body {
             Body::Boolean(Layout { inputs, outputs }, function) => Outline::Circuit {

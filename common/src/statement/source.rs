@@ -141,6 +141,7 @@ impl Source {
     }
 
     /// All that is left, up to 64 MiB.
+    #[doc(hidden)]
     pub fn rest(&mut self) -> Result<&[u8]> {
         while self.read_more()? {}
         Ok(&self.buffer[self.unread.clone()])

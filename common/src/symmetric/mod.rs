@@ -14,5 +14,5 @@ pub(crate) use coefficients::Coefficients;
 pub use hash::Digest;
 pub(crate) use hash::Hasher;
 pub(crate) use leaves::{Leaf, Leaves};
-pub(crate) use prg::{Keystream, Prg};
+pub(crate) use prg::{Keystream, Prg, Seed};
 pub use transcript::{ProofReader, ProofWriter, Transcript};

@@ -1,5 +1,8 @@
 //! AES-128 in counter mode.
 
+use bytemuck::{Pod, Zeroable};
+
+use super::Digest;
 use crate::simd::{Block, STRIDE, Simd, UNROLL, kernel};
 
 /// A seekable stream: block `i` is `AES(seed, (i, nonce))`.
@@ -17,6 +20,24 @@ impl Prg {
     /// Writes the blocks from number `start` on.
     pub(crate) fn fill(self, start: u64, out: &mut [Block]) {
         fill(self, start, out);
+    }
+}
+
+/// What the coefficients of a check are drawn from. A cheat can pick errors that cancel under about as many
+/// seeds as the check has rows, so there must be far more seeds than the cipher has keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Seed([u64; 3]);
+
+impl Seed {
+    pub(crate) fn of(digest: Digest) -> Self {
+        bytemuck::pod_read_unaligned(&digest.0[..size_of::<Self>()])
+    }
+
+    /// Its stream of this number.
+    pub(crate) fn stream(self, number: u64) -> Prg {
+        let [low, high, nonce] = self.0;
+        Prg::new(Block::new(low, high), nonce.wrapping_add(number))
     }
 }
 
@@ -87,6 +108,18 @@ mod tests {
             Prg::new(block(0x000102030405060708090a0b0c0d0e0f), nonce).fill(start, &mut out);
             assert_eq!(out, [block(0x69c4e0d86a7b0430d8cdb78070b4c55a)]);
         });
+    }
+
+    #[test]
+    fn the_coefficients_of_a_check_depend_on_each_of_192_bits_and_on_the_streams_number() {
+        let first = |bit: usize, number| {
+            let (mut digest, mut out) = (Digest([0; 32]), [Block::ZERO]);
+            digest.0[bit / 8] ^= 1 << (bit % 8);
+            Seed::of(digest).stream(number).fill(0, &mut out);
+            u128::from(out[0])
+        };
+        let all = (0..=192).map(|bit| first(bit, 0)).chain([first(0, 1)]);
+        assert_eq!(all.collect::<std::collections::HashSet<_>>().len(), 194);
     }
 
     #[test]

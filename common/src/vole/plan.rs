@@ -76,9 +76,11 @@ impl Plan {
         4 * self.ordered[0].min(self.recipe.base_batch as u64) + stages.sum::<usize>() as u64
     }
 
-    /// What it holds beside those: trees in flight, and the slack of huge pages.
+    /// What it holds beside those: a base batch's corrections in four forms, trees in flight, and the
+    /// slack of huge pages.
     pub(crate) fn held_bytes(&self) -> u64 {
-        (2 + 12 * self.top as u64) << 20
+        let batch = self.ordered[0].min(self.recipe.base_batch as u64);
+        4 * batch * self.recipe.base_bits / 8 + ((2 + 12 * self.top as u64) << 20)
     }
 
     /// The trees that `level` must grow for all that has been ordered from it.

@@ -57,9 +57,8 @@ impl<T: Pod + Send> Supply for Reserve<T> {
     }
 
     fn bytes_with(&self, count: u64) -> u64 {
-        // A store takes whole pages.
-        let bytes = |len: u64| len.saturating_mul(size_of::<T>() as u64).max(4096);
-        self.stores.iter().fold(bytes(count), |sum, (store, _)| sum.saturating_add(bytes(store.len() as u64)))
+        let lens = self.stores.iter().map(|(store, _)| store.len() as u64).chain([count]);
+        lens.map(SecretPages::<T>::bytes_for).fold(0, u64::saturating_add)
     }
 
     fn prepare(&mut self, link: &mut Link, count: usize) -> Result<()> {

@@ -128,7 +128,7 @@ impl ColumnHash {
         let seed = link.challenge("ot-extension");
         Self(std::array::from_fn(|i| {
             let mut coefficients = vec![Block::ZERO; height];
-            Prg::new(seed, i as u64).fill(0, &mut coefficients[..height - HASHES]);
+            seed.stream(i as u64).fill(0, &mut coefficients[..height - HASHES]);
             coefficients[height - HASHES + i] = Block::ONE;
             coefficients
         }))

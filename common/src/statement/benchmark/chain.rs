@@ -8,19 +8,15 @@ use crate::statement::values::{Elements, Variable, Variables};
 use crate::symmetric::{Digest, Hasher};
 
 pub(in crate::statement) struct Chain {
-    products: u64,
+    pub(super) products: u64,
 }
 
 impl Chain {
-    pub(in crate::statement) fn new(products: u64) -> Result<Self> {
-        super::checked(products).map(|products| Self { products })
-    }
-
-    pub(in crate::statement) fn variables(modulus: Modulus) -> Variables {
+    pub(super) fn variables(modulus: Modulus) -> Variables {
         Variables::by_name(modulus, vec![Variable::new("start", &[2])], vec![Variable::new("end", &[])])
     }
 
-    pub(in crate::statement) fn digest(&self, modulus: Modulus) -> Digest {
+    pub(super) fn digest(&self, modulus: Modulus) -> Digest {
         let hasher = Hasher::new("amalgam/statement/chain/1").framed(bytemuck::cast_slice(modulus.limbs()));
         hasher.with(self.products).digest()
     }
@@ -30,7 +26,7 @@ impl Chain {
     }
 
     /// A random start, and the end that goes with it.
-    pub(in crate::statement) fn solve(&self, modulus: Modulus) -> Result<[Elements; 2]> {
+    pub(super) fn solve(&self, modulus: Modulus) -> Result<[Elements; 2]> {
         modulus.with_field(self)
     }
 

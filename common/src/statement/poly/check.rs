@@ -55,7 +55,7 @@ impl Scope<'_> {
                     (self.check(expression, &operands[0])?, operands[1].natural("an exponent")?);
                 let exponent = exponent
                     .try_into()
-                    .map_err(|_| operands[1].place.mistake("an exponent is below 2^64"))?;
+                    .map_err(|_| operands[1].place.mistake("an exponent must be below 2^64"))?;
                 (Operation::Power(base, exponent), expression[base].shape.clone())
             }
             Kind::Chain(first, others) => {

@@ -56,7 +56,7 @@ impl PolynomialSet {
             for repetition in 0..probe.repetitions as u64 {
                 let values = random_elements(
                     arrays.backend.field(),
-                    Prg::new(probe.seed, number << 8 | repetition),
+                    probe.seed.stream(number << 8 | repetition),
                     columns,
                 );
                 arrays.probe = Some(Rc::new(Column::Known(values)));

@@ -100,6 +100,7 @@ impl Public {
     }
 
     /// Sends the values to a peer that calls [`Public::receive`].
+    #[doc(hidden)]
     pub fn send(&self, channel: &mut dyn Channel) -> Result<()> {
         match &self.values {
             PublicValues::Bits(bits) => channel.send(&bits.encode()),
@@ -110,6 +111,7 @@ impl Public {
     }
 
     /// What [`Public::send`] sends, which is also how proof files hold the values.
+    #[doc(hidden)]
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut buffer = Buffer::default();
         self.send(&mut buffer).expect("a buffer takes all");
@@ -117,12 +119,14 @@ impl Public {
     }
 
     /// Takes what [`Public::to_bytes`] gave off the start of `bytes`.
+    #[doc(hidden)]
     pub fn from_bytes(statement: &Statement, bytes: &mut &[u8]) -> Result<Self> {
         let mut buffer = Buffer { written: Vec::new(), unread: bytes };
         Self::receive(statement, &mut buffer).inspect(|_| *bytes = buffer.unread)
     }
 
     /// Receives values for `statement`, which alone decides how much is read.
+    #[doc(hidden)]
     pub fn receive(statement: &Statement, channel: &mut dyn Channel) -> Result<Self> {
         Ok(match &statement.body {
             Body::Boolean(layout, _) => Self::of_bits(statement, bits::Public::receive(layout, channel)?),

@@ -26,7 +26,7 @@ use crate::field::{Field, Modulus, Prime, PrimeTags, Value};
 use crate::secret::Secrets;
 use crate::simd::{Block, kernel};
 use crate::soundness::{Soundness, TagSize};
-use crate::symmetric::{Coefficients, Digest, Hasher, Prg};
+use crate::symmetric::{Coefficients, Digest, Hasher, Prg, Seed};
 
 /// The most correlations that are made and checked at once.
 pub(super) const BATCH: usize = 1 << 13;
@@ -167,8 +167,8 @@ impl<F: PrimeTags> Seeds<F> {
 struct ColumnHash<F: PrimeTags>(Vec<F::Tag>);
 
 impl<F: PrimeTags> ColumnHash<F> {
-    fn new(field: &F, seed: Block, len: usize) -> Self {
-        Self(Coefficients::new().get(field, Prg::new(seed, 0), 0, len).to_vec())
+    fn new(field: &F, seed: Seed, len: usize) -> Self {
+        Self(Coefficients::new().get(field, seed.stream(0), 0, len).to_vec())
     }
 
     /// The column ends in one mask for each coordinate.

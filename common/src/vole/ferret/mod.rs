@@ -24,7 +24,7 @@ use crate::ot::softspoken::{self, SOFTSPOKEN_4, SOFTSPOKEN_8};
 use crate::secret::{Secrets, wipe};
 use crate::simd::Block;
 use crate::soundness::{Soundness, TagSize};
-use crate::symmetric::{Digest, Hasher, Prg};
+use crate::symmetric::{Digest, Hasher, Seed};
 use crate::workers::Workers;
 
 /// The correlations that mask one check: they pack into one element of GF(2^128).
@@ -85,7 +85,7 @@ fn add_row(sum: &mut Block, entries: [&Block; lpn::ROW_WEIGHT]) {
 fn fold_group(
     workers: &Workers,
     group: Group,
-    seed: Block,
+    seed: Seed,
     grow: impl Fn(usize, &mut [Block]) + Sync,
 ) -> [Block; 2] {
     let add = |a: [Block; 2], b: [Block; 2]| [a[0] ^ b[0], a[1] ^ b[1]];
@@ -93,7 +93,7 @@ fn fold_group(
         Secrets::with_scratch(1 << group.depth, |leaves| {
             trees.fold([Block::ZERO; 2], |sums, tree| {
                 grow(tree, leaves);
-                add(sums, tree::fold(Prg::new(seed, tree as u64), leaves))
+                add(sums, tree::fold(seed.stream(tree as u64), leaves))
             })
         })
     });

@@ -1,5 +1,7 @@
 //! The party that knows where the noise is.
 
+use bytemuck::bytes_of;
+
 use super::{Parameters, add_row, answer, fold_group, tree};
 use crate::channel::{Link, Ticket};
 use crate::error::{Check, Result};
@@ -84,7 +86,8 @@ impl Party for Prover {
 
         let seed = random()?;
         let [sum, at_noise] = fold_group(workers, group, seed, |tree, leaves| trees.grow(tree, leaves));
-        link.send(&[seed, at_noise ^ Gf128.pack(mask.iter().map(|&share| share & Block::ONE))])?;
+        let masked = at_noise ^ Gf128.pack(mask.iter().map(|&share| share & Block::ONE));
+        link.send(&[bytes_of(&seed), bytes_of(&masked)].concat())?;
         link.flush()?;
         let mut expected = Secrets::zeroed(size_of::<Digest>());
         expected.copy_from_slice(&answer(self.stream, group, sum ^ Gf128.pack(mask.iter().copied())).0);

@@ -127,8 +127,8 @@ fn each_tree_has_a_fresh_root_and_each_check_a_fresh_seed_and_a_mask() {
         },
     );
     let mask_bits = mask.iter().rfold(0u128, |bits, share| bits << 1 | u128::from(share.lowest_bit()));
-    assert!(challenges.iter().all(|challenge| challenge[16..] == mask_bits.to_le_bytes()));
-    assert_ne!(challenges[0][..16], challenges[1][..16]);
+    assert!(challenges.iter().all(|challenge| challenge[24..] == mask_bits.to_le_bytes()));
+    assert_ne!(challenges[0][..24], challenges[1][..24]);
 
     let roots = trees.chunks(6 * 16).map(|tree| bytemuck::pod_read_unaligned::<u128>(&tree[..16]));
     let distinct: std::collections::HashSet<_> = roots.chain([0, delta.into()]).collect();

@@ -91,7 +91,7 @@ impl Party for Verifier {
     }
 
     fn challenge(&self, link: &mut Link, workers: &Workers, trees: Trees) -> Result<Trees> {
-        let [seed, masked_noise]: [Block; 2] = link.receive()?;
+        let (seed, masked_noise) = (link.receive()?, link.receive()?);
         let [sum, _] = fold_group(workers, trees.group, seed, |tree, leaves| _ = trees.grow(tree, leaves));
         // Only a hash goes out: a prover that lied about the noise would read Δ from the sum.
         let sum = sum ^ trees.secrets[1] ^ Gf128.mul(masked_noise, self.delta());

@@ -10,7 +10,7 @@ use crate::field::{Field, Prime, PrimeTags, Value};
 use crate::ot::softspoken;
 use crate::secret::{Secrets, require_equal, wipe};
 use crate::simd::{Block, Kernel, Level, Simd};
-use crate::symmetric::{Digest, Prg};
+use crate::symmetric::{Digest, Prg, Seed};
 use crate::vole::copee;
 use crate::vole::ladder::{Group, Party, Rows};
 use crate::workers::Workers;
@@ -192,11 +192,11 @@ impl<F: PrimeTags> Party for Prover<F> {
         let mut trees =
             Settled { field: field.clone(), group, keys, paths, side_sums, patches: Secrets::zeroed(0) };
 
-        let (seed, salt) = (crate::secret::random()?, Secrets::random(1)?);
+        let (seed, salt) = (crate::secret::random::<Seed>()?, Secrets::random(1)?);
         let mut parts = workers.map_ranges(group.trees, |range| {
             let mut leaves = Leaves::new(field, group.depth);
             let fold = |tree| {
-                trees.fold(tree, Prg::new(seed, tree as u64), opened.shares[tree], offsets[tree], &mut leaves)
+                trees.fold(tree, seed.stream(tree as u64), opened.shares[tree], offsets[tree], &mut leaves)
             };
             range.map(fold).unzip::<_, _, Vec<_>, Vec<_>>()
         });

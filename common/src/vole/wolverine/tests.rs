@@ -163,7 +163,7 @@ fn a_prover_that_lies_about_its_noise_to_learn_delta_fails_the_tree_opening_chec
             |link| {
                 let prover = Prover::start(field, link, HANDSHAKE, FASTEST)?;
                 // Its own check fails, and it goes on regardless.
-                assert!(leaves(link, prover, field.degree(), bump(field, CHALLENGE, 16)).is_err());
+                assert!(leaves(link, prover, field.degree(), bump(field, CHALLENGE, 24)).is_err());
                 link.send(&[Block::ONE])
             },
             |link| Verifier::start(field, link, HANDSHAKE, FASTEST).and_then(|party| leaves(link, party, field.degree(), None)),
@@ -185,7 +185,7 @@ fn the_noise_in_a_challenge_is_masked_and_its_seed_and_salt_are_fresh() {
                     let opened = prover.open(link, &Workers::default(), group, &mask).unwrap();
                     prover.challenge(link, &Workers::default(), opened).unwrap();
                 }
-                seen.try_iter().filter(|message| message.len() == 16 + field.tag_len() + 32).collect::<Vec<_>>()
+                seen.try_iter().filter(|message| message.len() == 24 + field.tag_len() + 32).collect::<Vec<_>>()
             },
             |link| {
                 let mut verifier = Verifier::start(field, link, HANDSHAKE, FASTEST).unwrap();
@@ -195,7 +195,7 @@ fn the_noise_in_a_challenge_is_masked_and_its_seed_and_salt_are_fresh() {
                 }
             },
         );
-        let (noise, minus_one) = (16..16 + field.tag_len(), field.embed(field.base().neg(field.base().one())));
+        let (noise, minus_one) = (24..24 + field.tag_len(), field.embed(field.base().neg(field.base().one())));
         assert!(field.equal(field.decode_tag(&sent[0][noise.clone()]).unwrap(), minus_one));
         assert!(sent[0][..noise.start] != sent[1][..noise.start] && sent[0][noise.end..] != sent[1][noise.end..]);
     });

@@ -8,7 +8,7 @@ use crate::field::PrimeTags;
 use crate::ot::softspoken;
 use crate::secret::{Secrets, require_equal, wipe};
 use crate::simd::Block;
-use crate::symmetric::{Digest, Prg};
+use crate::symmetric::{Digest, Seed};
 use crate::vole::copee;
 use crate::vole::ladder::{Group, Keys, MAX_DEPTH, Party, Rows};
 use crate::workers::Workers;
@@ -126,14 +126,14 @@ impl<F: PrimeTags> Party for Verifier<F> {
 
     fn challenge(&self, link: &mut Link, workers: &Workers, trees: Trees<F>) -> Result<Answered<F>> {
         let (field, mut masked_noise) = (&self.field, vec![0; self.field.tag_len()]);
-        let seed = link.receive()?;
+        let seed: Seed = link.receive()?;
         link.receive_into(&mut masked_noise)?;
         let (commitment, masked_noise) = (link.receive()?, field.decode_tag(&masked_noise)?);
         let mut parts = workers.map_ranges(trees.group.trees, |range| {
             let mut leaves = Leaves::new(field, trees.group.depth);
             range.fold(field.zero(), |sum, tree| {
                 trees.grow(tree, &mut leaves);
-                field.add(sum, leaves.fold(Prg::new(seed, tree as u64)))
+                field.add(sum, leaves.fold(seed.stream(tree as u64)))
             })
         });
         let (noise, mut sum) = (field.add(trees.mask[0], field.mul(masked_noise, self.delta())), Vec::new());

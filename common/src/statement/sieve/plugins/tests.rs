@@ -120,7 +120,7 @@ fn no_helper_values_lead_to_another_integer() {
                 run("bit_decompose", [all, one], &[a]),
                 [(0..width).rev().map(|bit| a >> bit & 1).collect::<Vec<_>>()]
             );
-            for b in (0..p).filter(|b| p < 11 || (a + b) % 3 == 0) {
+            for b in (0..p).filter(|b| p < 11 || (a + b) % (p - 8) == 0) {
                 assert_eq!(run("less_than", [one, pair], &[a, b]), [[u64::from(a < b)]]);
                 assert_eq!(run("less_than_equal", [one, pair], &[a, b]), [[u64::from(a <= b)]]);
                 let due = Vec::from_iter(a.checked_div(b).map(|q| [q, a % b]));

@@ -89,7 +89,12 @@ fn a_witness_prints_as_nothing_and_fits_only_its_own_public_values() {
     let other = public(r#"{"outputs": {"0": "0x7"}}"#);
     assert!(Instance::new(&statement(), &other, Some(&witness)).is_err());
     assert!(
-        Instance::new(&Statement::benchmark(crate::field::Modulus::TWO, 1).unwrap(), &other, None).is_err()
+        Instance::new(
+            &crate::Benchmark::Synthetic(crate::field::Modulus::TWO).statement(1).unwrap(),
+            &other,
+            None
+        )
+        .is_err()
     );
 }
 

@@ -79,11 +79,10 @@ pub(super) fn read(
         2 | 3 => u32::from_le_bytes(source.take_array("the header")?) as usize,
         version => return Err(Error::Unsupported(format!("{file}: .npy files of version {version}"))),
     };
-    let header = if len <= MAX_HEADER {
-        Header::parse(&String::from_utf8_lossy(source.take(len, "the header")?))
-    } else {
-        None
-    };
+    if len > MAX_HEADER {
+        return Err(fault(format!("the header is longer than the limit of {MAX_HEADER} bytes")));
+    }
+    let header = Header::parse(&String::from_utf8_lossy(source.take(len, "the header")?));
     let header = header.ok_or_else(|| fault("the header is not that of a NumPy array".into()))?;
     let (has_sign, size) = header.entry().map_err(fault)?;
     if header.fortran_order {
@@ -95,6 +94,7 @@ pub(super) fn read(
             "the array has the shape {shape:?}, but the statement declares {variable}"
         )));
     }
+    let is_boolean = header.descr == "|b1";
     let (stride, spare) = (modulus.limbs().len(), 64 - 8 * size as u32);
     let mut limbs = Zeroizing::new(Vec::with_capacity(variable.len() * stride));
     for start in (0..variable.len()).step_by(CHUNK) {
@@ -104,6 +104,8 @@ pub(super) fn read(
                 Ok(word) => u64::from_le_bytes(word),
                 Err(_) => bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
             };
+            // To NumPy any byte but 0 is true.
+            let word = if is_boolean { word.min(1) } else { word };
             let extended = (word << spare) as i64 >> spare;
             let (negative, magnitude) =
                 if has_sign { (extended < 0, extended.unsigned_abs()) } else { (false, word) };

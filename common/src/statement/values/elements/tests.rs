@@ -48,6 +48,8 @@ fn every_spelling_gives_the_same_values() {
             "{descr}"
         );
     }
+    let booleans = read(vec![source(r#"{"A": [[1, 1], [0, 1]], "k": 7}"#)]).unwrap();
+    assert_eq!(read_npy("'|b1'", "False", "(2, 2)", &[1, 255, 0, 2]), Ok(booleans));
     let written =
         [("A", npy::write("<u8", &[2, 2], &[1, 65535, 0, 100])), ("k", npy::write("<i8", &[], &[7]))];
     assert_eq!(read(written.map(|(name, file)| source(file).holding(name)).into()), expected);
