@@ -137,3 +137,15 @@ impl<T> Drop for SecretPages<T> {
         wipe(&mut self.map[self.used.clone()]);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wiping_leaves_zeros() {
+        let mut secrets = Secrets::<u64>::random(3).unwrap();
+        wipe(&mut secrets);
+        assert_eq!(*secrets, [0; 3]);
+    }
+}

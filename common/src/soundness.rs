@@ -61,6 +61,14 @@ impl Soundness {
 mod tests {
     use super::*;
 
+    impl Soundness {
+        /// The terms of this name together, as chances in 2^`bits`.
+        pub(crate) fn chances(&self, name: &str, bits: f64) -> u64 {
+            let terms = self.terms.iter().filter(|(own, _)| *own == name);
+            terms.map(|(_, error)| error * bits.exp2()).sum::<f64>().round() as u64
+        }
+    }
+
     #[test]
     fn terms_add_up_and_round_down() {
         let mut soundness = Soundness::default();

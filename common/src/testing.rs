@@ -168,3 +168,9 @@ pub(crate) fn draw_all<T: bytemuck::Pod>(
     }
     Ok(all)
 }
+
+#[track_caller]
+pub(crate) fn assert_distinct<T: bytemuck::Pod>(items: &[T]) {
+    let distinct: std::collections::HashSet<_> = items.iter().map(bytemuck::bytes_of).collect();
+    assert_eq!(distinct.len(), items.len());
+}

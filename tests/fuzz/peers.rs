@@ -14,7 +14,7 @@ use amalgam_common::channel::Channel;
 use amalgam_common::interactive::{Claim, Prover, Suite, Verifier};
 
 use crate::mutate::Mutator;
-use crate::{MOST_BYTES, MOST_SECONDS, memory, read, seeds, setting};
+use crate::{MOST_BYTES, MOST_SECONDS, Role, memory, read, seeds, setting};
 
 struct End {
     outgoing: Sender<Vec<u8>>,
@@ -125,4 +125,20 @@ fn in_proofs_that_grow_trees() {
     for (modulus, products) in [(F2.modulus(), 100_000), (Mersenne61.modulus(), 40_000)] {
         fuzz(Benchmark::Synthetic(modulus).solved(products).unwrap());
     }
+}
+
+#[test]
+fn a_prover_frees_no_memory_that_still_holds_its_witness() {
+    let secret = std::hint::black_box(0x0123_4567_89ab_cdef);
+    let files = [
+        (Role::Statement, None, b"field 2**61-1\nprivate x[64]\nassert x * x == x ** 2".to_vec()),
+        (Role::Witness, None, format!(r#"{{"x": {:?}}}"#, [secret; 64]).into_bytes()),
+    ];
+    let prove = || {
+        let (statement, public, witness) = read(&files).unwrap();
+        let instance = Satisfied::check(Instance::new(&statement, &public, Some(&witness)).unwrap()).unwrap();
+        assert!(run(&instance, [None, None]).iter().all(|(result, _)| result.is_ok()));
+    };
+    assert_eq!(memory::freed_with(secret, prove), 0);
+    assert_eq!(memory::freed_with(secret, || drop(std::hint::black_box(vec![secret; 64]))), 1);
 }

@@ -430,3 +430,9 @@ fn the_parameters_of_version_1_are_the_same_on_every_platform_and_within_their_c
     }
     assert_eq!(transcript.positions("digest", 2, 1 << 30), [439_160_847, 778_182_582]);
 }
+
+#[test]
+fn the_size_of_the_field_counts_against_the_domain_and_the_lincheck() {
+    let soundness = Parameters::new::<Binary256>(1 << 14, 128, Some(5)).unwrap().soundness::<Binary256>();
+    assert_eq!(soundness.chances("the size of the field", 256.0), (3 << 20) + 14 + 3);
+}

@@ -11,7 +11,7 @@ use crate::field::{Ark, F2, Field, Mersenne61, Modulus, TagField};
 use crate::progress::Progress;
 use crate::quicksilver::tests::{Repeated, cheat};
 use crate::simd::Level;
-use crate::testing::{on_message, run_on_channels};
+use crate::testing::{assert_distinct, on_message, run_on_channels};
 use crate::workers::Workers;
 
 fn claim(context: &str) -> Claim {
@@ -320,7 +320,50 @@ fn a_verifier_refuses_tags_that_are_too_short_and_another_field() {
     assert!(
         matches!(refusal(&Repeated::holding(&Mersenne61, 1), 54), Err(Error::Refused(m)) if m.contains("53 bits"))
     );
+    assert!(matches!(refusal(&Repeated::holding(&Mersenne61, 1), 53), Err(Error::Network(_))));
     assert!(
         matches!(refusal(&Repeated::holding(&F2, 1), 0), Err(Error::Refused(m)) if m.contains("another field"))
+    );
+}
+
+#[test]
+fn terms_that_are_too_small_to_show_in_the_bits_are_counted_too() {
+    let soundness =
+        |workload: Workload| Suite::new(&workload, LinkSpeed::Fast, 40).unwrap().soundness(&workload);
+    assert_eq!(soundness(Workload::new(&F2, 100)).chances("the OT extension checks", 256.0), 496);
+    let long = soundness(Workload { probes: true, ..Workload::new(&Mersenne61, 100_000_000) });
+    let groups = long.chances("the tree opening checks", 60.0);
+    assert!((100_000_000 >> 18..120_000_000 >> 18).contains(&groups), "{groups}");
+    assert_eq!(long.chances("the OT extension checks", 256.0), 496 * groups);
+    assert_eq!(long.chances("the random tests of matrix products", 60.0), 1);
+    assert_eq!([Modulus::TWO, Mersenne61.modulus()].map(default_security), [100, 40]);
+}
+
+#[test]
+fn each_stream_has_fresh_nonces_and_each_step_a_new_history() {
+    let nonce = || {
+        let listen = |mut channel: MemoryChannel| {
+            let mut nonce = [0; 32];
+            crate::channel::Channel::receive(&mut channel, &mut nonce).map(|()| nonce).unwrap()
+        };
+        run_on_channels(
+            |mut channel| Verifier::start(&mut channel, fast(), Workers::default()).map(drop),
+            listen,
+        )
+        .1
+    };
+    assert_ne!(nonce(), nonce());
+
+    let relation = Repeated::holding(&F2, 1);
+    let histories = |mut channel: MemoryChannel| {
+        let started = Prover::start(&mut channel, fast(), Workers::default())?;
+        let (first, prepared) = (started.0.history, started.prepare(&mut channel, 10)?);
+        let second = prepared.0.history;
+        let proved =
+            prepared.prove(&mut channel, &claim(""), &Satisfied::check(relation)?, &Progress::default())?;
+        Ok::<_, Error>([first.0, second.0, proved.0.history.0])
+    };
+    assert_distinct(
+        &run_on_channels(histories, |channel| verify_all(channel, fast(), 10, &[relation])).0.unwrap(),
     );
 }

@@ -111,7 +111,7 @@ pub(super) fn receive(link: &mut Link, stream: Digest, choices: &[u8]) -> Result
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{HANDSHAKE, blocks, on_message, run_pair};
+    use crate::testing::{HANDSHAKE, assert_distinct, blocks, on_message, run_pair};
 
     const COUNT: usize = 61;
 
@@ -177,5 +177,28 @@ mod tests {
             },
         );
         assert!(matches!(result, Err(Error::Protocol(_))));
+    }
+
+    #[test]
+    fn a_receiver_that_knows_the_logarithms_of_both_points_gets_neither_output() {
+        let secrets = [Scalar::from(2u8), Scalar::from(3u8)];
+        let pair = secrets.map(|secret| RistrettoPoint::mul_base(&secret).compress().0);
+        let (both, sender) = run_pair(
+            |link| send(link, HANDSHAKE, 1).unwrap(),
+            |link| link.send(&pair).and_then(|()| link.flush()).and_then(|()| link.receive()).unwrap(),
+        );
+        for side in 0..2 {
+            let shared = encode_doubles(&[decode(sender).unwrap() * secrets[side]])[0];
+            assert_ne!(both[0][side], output(HANDSHAKE, 0, side as u8, sender, pair, shared.0));
+        }
+    }
+
+    #[test]
+    fn neither_point_of_a_pair_stands_out_by_repeating() {
+        let (_, points) = run_pair(
+            |link| receive(link, HANDSHAKE, &[0; 4]).map(drop),
+            |link| link.receive::<[Encoded; 8]>().unwrap(),
+        );
+        assert_distinct(&points);
     }
 }

@@ -136,3 +136,20 @@ fn check_tree(link: &mut Link, hole: usize, mut prints: Secrets<[Block; 2]>) -> 
     }
     require_equal(&hash_prints(&prints).0, &hash, Check::SeedTrees)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{HANDSHAKE, assert_distinct};
+
+    #[test]
+    fn one_node_has_other_children_in_each_place() {
+        let mut children = Vec::new();
+        for (digit, parents) in (0..2).flat_map(|digit| [2, 4, 8].map(|parents| (digit, parents))) {
+            let mut nodes = vec![Block::ONE; 2 * parents];
+            SeedTree { stream: HANDSHAKE, digit }.grow_level(&mut nodes, parents);
+            children.extend(nodes);
+        }
+        assert_distinct(&children);
+    }
+}

@@ -217,3 +217,27 @@ fn files_of_version_1_still_verify() {
         assert!(ProofFile::open("fixture", file).unwrap().verify(&statement, &demands).is_ok());
     }
 }
+
+#[test]
+fn a_byte_after_a_proof_that_is_shorter_than_the_longest_is_rejected() {
+    let file = [proved(5_000, Code::ReedSolomon, 40).bytes, vec![0]].concat();
+    assert!(
+        matches!(verdict(&squarings(5_000).0, &file[..]), Err(Error::Rejected(m)) if m.contains("after its end"))
+    );
+}
+
+#[test]
+fn a_header_has_a_level_and_a_context_within_their_ranges() {
+    let header = proved(2, Code::ReedSolomon, 40).header;
+    for (security, len, opens) in [
+        (40, 1024, true),
+        (128, 0, true),
+        (39, 0, false),
+        (129, 0, false),
+        (40, 1025, false),
+        (40, 1026, false),
+    ] {
+        let file = Header { security, context: "x".repeat(len), ..header.clone() }.encode();
+        assert_eq!(ProofFile::open("test", &file[..]).is_ok(), opens, "{security} bits, {len} bytes");
+    }
+}

@@ -493,3 +493,37 @@ fn a_prover_never_answers_for_a_false_polynomial() {
     );
     assert!(sent.is_empty());
 }
+
+/// A supply whose last check is never ended.
+struct Unchecked<T>(Ideal<T>);
+
+impl<T: Copy> Correlations<T> for Unchecked<T> {
+    fn order(&mut self, count: u64) {
+        self.0.order(count);
+    }
+
+    fn draw(&mut self, link: &mut Link, out: &mut [T]) -> Result<()> {
+        self.0.draw(link, out)
+    }
+
+    fn require_checked(&self) -> Result<()> {
+        Err(Error::Usage("unchecked".into()))
+    }
+}
+
+#[test]
+fn a_verifier_accepts_nothing_with_commitments_left_over_or_a_check_open() {
+    let (relation, progress) = (Repeated::holding(&F2, 2), Progress::default());
+    let workload = Workload::of(&relation).unwrap();
+    for (gates, cause) in [(1, "fewer"), (2, "unchecked")] {
+        let (_, verdict) = run_pair(
+            |link| honest(&Gf128, link, &relation),
+            |link| {
+                let (mut keys, own) =
+                    (Unchecked(Ideal::keys(&Gf128)), Repeated::holding(&F2, gates).public());
+                verify(&Gf128, link, &mut keys, &delta(&Gf128), &own, &workload, &progress)
+            },
+        );
+        assert!(matches!(verdict, Err(Error::Usage(m)) if m.contains(cause)));
+    }
+}

@@ -371,6 +371,14 @@ fn real_parameters_reach_their_security_within_the_size_targets() {
     }
 }
 
+#[test]
+fn the_size_of_the_field_counts_against_each_commitment_and_each_round() {
+    let parameters = Parameters::new::<Binary128>(1 << 10, 1 << 13, Code::ReedSolomon, 100);
+    let columns = parameters.witness.columns + parameters.pads.columns;
+    let chances = parameters.soundness::<Binary128>().chances("the size of the field", 128.0);
+    assert_eq!(chances as usize, columns + 4 * 10 + 2 * 13 + 8);
+}
+
 crate::testing::in_both_characteristics!(
     the_view_hides_the_witness_exactly_and_needs_every_mask,
     a_lie_that_is_carried_on_breaks_the_next_constraint_and_no_other,

@@ -1,6 +1,6 @@
 use super::*;
 use crate::error::{Check, Error, Result};
-use crate::testing::{Cheat, HANDSHAKE, assert_correlated, messages, on_message, run_pair};
+use crate::testing::{Cheat, HANDSHAKE, assert_correlated, assert_distinct, messages, on_message, run_pair};
 
 /// The shares, and `Δ` with the keys, after one extension for each of `batches`.
 fn run(
@@ -89,4 +89,17 @@ fn the_extension_check_is_drawn_after_the_corrections() {
     };
     assert_eq!(opened_hash(0), opened_hash(0));
     assert_ne!(opened_hash(0), opened_hash(1));
+}
+
+#[test]
+fn one_seed_has_another_stream_in_each_digit() {
+    let mut seeds = Secrets::zeroed(SOFTSPOKEN_4.digits() * SOFTSPOKEN_4.leaves());
+    seeds.iter_mut().step_by(SOFTSPOKEN_4.leaves()).for_each(|seed| *seed = Block::ONE);
+    assert_distinct(&Seeds::new(SOFTSPOKEN_4, HANDSHAKE, seeds).expand(GRANULE).sums);
+}
+
+#[test]
+fn each_place_of_a_column_but_the_masks_has_a_random_coefficient() {
+    let (hash, ()) = run_pair(|link| ColumnHash::draw(link, 4 * HASHES), |_| ());
+    assert_distinct(&hash.0.map(|coefficients| coefficients[..3 * HASHES].to_vec()).concat());
 }

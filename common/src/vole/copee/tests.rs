@@ -2,7 +2,9 @@ use super::*;
 use crate::error::{Check, Error, Result};
 use crate::field::TagField;
 use crate::field::laws::{for_odd_tags, kinds};
-use crate::testing::{Cheat, HANDSHAKE, assert_authenticated, on_message, run_pair, spy};
+use crate::testing::{
+    Cheat, HANDSHAKE, assert_authenticated, assert_distinct, blocks, on_message, run_pair, spy,
+};
 
 /// The verifier's result, after one extension for each of `batches`. The prover cheats after the set-up.
 fn run<F: PrimeTags>(
@@ -95,5 +97,42 @@ fn the_check_hides_the_values_and_delta_is_fresh_and_as_long_as_claimed() {
         let (modulus, degree) = (field.base().modulus(), field.degree());
         let claimed = crate::vole::wolverine::tag_size(modulus, degree).delta_bits;
         assert!([COPEE_4, COPEE_8].iter().all(|base| base.widths(modulus, degree).iter().sum::<usize>() as f64 == claimed));
+    });
+}
+
+#[test]
+fn a_value_is_the_sum_of_whole_samples_and_no_block_serves_twice() {
+    fn run<F: PrimeTags>(field: &F) {
+        let (base, all, mut seeds) = (field.base(), blocks(1, 8), Secrets::zeroed(8));
+        seeds.copy_from_slice(&all);
+        let (mut seeds, mut first) = (Seeds::new(field, vec![1; 4], HANDSHAKE, seeds), 0);
+        let sample = |stream: Prg, number: usize| {
+            let mut blocks = vec![Block::ZERO; F::Base::SAMPLE_BLOCKS];
+            stream.fill((number * blocks.len()) as u64, &mut blocks);
+            bytemuck::cast_slice::<_, u32>(&blocks).iter().rfold(base.zero(), |high, &word| {
+                base.add(base.mul(high, base.integer(1 << 32)), base.integer(word.into()))
+            })
+        };
+        for len in [CHUNK + 3, 5] {
+            for (at, &sum) in seeds.expand(len).sums.iter().enumerate() {
+                let (digit, number) = (at / len, first + at % len);
+                let [a, b] =
+                    [0, 1].map(|i| sample(Prg::new(all[2 * digit + i], seeds.nonce ^ digit as u64), number));
+                assert!(sum == base.add(a, b));
+            }
+            first += len;
+        }
+    }
+    for_odd_tags!(kinds(), field => { run(field); });
+}
+
+#[test]
+fn each_digit_has_a_place_of_its_own_in_delta() {
+    for_odd_tags!(kinds(), field => {
+        let (base, degree) = (field.base(), field.degree());
+        assert!(coordinate_bits(base.modulus(), degree) < base.modulus().bits() as usize);
+        let seeds = Seeds::new(field, COPEE_4.widths(base.modulus(), degree), HANDSHAKE, Secrets::zeroed(0));
+        let alone = |digit| seeds.join()(&|at| base.integer((at == digit).into()));
+        assert_distinct(&(0..=seeds.widths.len()).map(alone).collect::<Vec<_>>());
     });
 }

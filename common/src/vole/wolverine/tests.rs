@@ -7,7 +7,7 @@ use crate::channel::Link;
 use crate::error::{Check, Error, Result};
 use crate::field::laws::{for_odd_tags, kinds};
 use crate::field::{Field, Prime, PrimeTags, TagField};
-use crate::testing::{Cheat, HANDSHAKE, assert_authenticated, draw_all, run_pair};
+use crate::testing::{Cheat, HANDSHAKE, assert_authenticated, assert_distinct, draw_all, run_pair};
 use crate::vole::ladder::Rows;
 use crate::vole::{Correlations, Keys, Ladder, Party};
 use crate::workers::Workers;
@@ -216,4 +216,19 @@ fn nothing_is_accepted_while_an_opening_is_due() {
         );
         assert!(matches!(checked, Err(Error::Usage(m)) if m.contains("fewer")));
     });
+}
+
+#[test]
+fn a_pad_depends_on_its_key_and_on_its_place() {
+    let pad = |level, first_tree, ot, key| {
+        Pads::new(HANDSHAKE, Group { level, first_tree, trees: 1, depth: 1 }).of(ot, key)
+    };
+    let key = Block::ZERO;
+    assert_distinct(&[
+        pad(0, 0, 0, key),
+        pad(1, 0, 0, key),
+        pad(0, 1, 0, key),
+        pad(0, 0, 1, key),
+        pad(0, 0, 0, Block::ONE),
+    ]);
 }
