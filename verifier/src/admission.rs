@@ -49,3 +49,16 @@ impl Drop for Slot {
         });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slot_frees_only_itself_and_leaves_no_entry() {
+        let slots = Slots::new(3, None);
+        lock(&slots.taken).extend([("one".into(), 1), ("other".into(), 2)]);
+        drop(Slot(slots.clone(), "one".into()));
+        assert_eq!(*lock(&slots.taken), [("other".into(), 2)].into());
+    }
+}

@@ -166,3 +166,32 @@ impl Registry {
         self.workloads().map(Workload::modulus)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use amalgam_common::backend::Backend;
+    use amalgam_common::field::F2;
+
+    use super::*;
+
+    struct Inputs(usize);
+
+    impl Relation for Inputs {
+        type Field = F2;
+
+        fn field(&self) -> F2 {
+            F2
+        }
+
+        fn run<B: Backend<Field = F2>>(&self, backend: &mut B) -> Result<()> {
+            (0..self.0).try_for_each(|_| backend.input(None).map(drop))
+        }
+    }
+
+    #[test]
+    fn a_relation_needs_a_name_and_a_digest_of_its_own() {
+        let mut registry = Registry::default();
+        let mut insert = |(name, inputs)| registry.insert_relation(name, Inputs(inputs)).is_ok();
+        assert_eq!([("a", 1), ("a", 2), ("b", 1), ("b", 2)].map(&mut insert), [true, false, false, true]);
+    }
+}

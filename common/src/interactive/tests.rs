@@ -357,6 +357,7 @@ fn each_stream_has_fresh_nonces_and_each_step_a_new_history() {
     let relation = Repeated::holding(&F2, 1);
     let histories = |mut channel: MemoryChannel| {
         let started = Prover::start(&mut channel, fast(), Workers::default())?;
+        assert_eq!(started.soundness(&Workload::of(&relation)?).bits(), 125);
         let (first, prepared) = (started.0.history, started.prepare(&mut channel, 10)?);
         let second = prepared.0.history;
         let proved =

@@ -99,8 +99,7 @@ impl<F: PrimeScalar> Argument for Circom<'_, F> {
     fn prove(&self, transcript: &Transcript, options: &Options) -> Result<Vec<u8>> {
         let (wires, workers) = (self.wires.ok_or_else(crate::backend::missing_witness)?, &options.workers);
         let (constraints, z) = (&Constraints::<F>::new(self.r1cs, workers)?, elements(wires, workers)?);
-        let is_plain = options.no_small_values || options.low_memory;
-        let small = if is_plain { None } else { small_integers::<F>(wires, workers)? };
+        let small = if options.uses_small_values() { small_integers::<F>(wires, workers)? } else { None };
         let ((public, witness), applied) =
             (z.split_at(1 + self.r1cs.public), Applied { constraints, z: &z, small: small.as_deref() });
         let assignment = spartan::Assignment {

@@ -50,6 +50,12 @@ pub struct Options {
     pub progress: Progress,
 }
 
+impl Options {
+    fn uses_small_values(&self) -> bool {
+        !self.no_small_values && !self.low_memory
+    }
+}
+
 /// What a verifier asks of a proof.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -241,3 +241,11 @@ fn a_header_has_a_level_and_a_context_within_their_ranges() {
         assert_eq!(ProofFile::open("test", &file[..]).is_ok(), opens, "{security} bits, {len} bytes");
     }
 }
+
+#[test]
+fn either_option_alone_turns_small_values_off() {
+    let uses = |[no_small_values, low_memory]: [bool; 2]| {
+        Options { no_small_values, low_memory, ..Default::default() }.uses_small_values()
+    };
+    assert_eq!([[false, false], [true, false], [false, true]].map(uses), [true, false, false]);
+}

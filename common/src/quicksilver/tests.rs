@@ -527,3 +527,30 @@ fn a_verifier_accepts_nothing_with_commitments_left_over_or_a_check_open() {
         assert!(matches!(verdict, Err(Error::Usage(m)) if m.contains(cause)));
     }
 }
+
+/// A relation that asks for randomness before it has committed to anything.
+struct Hasty;
+
+impl Relation for Hasty {
+    type Field = F2;
+
+    fn field(&self) -> F2 {
+        F2
+    }
+
+    fn run<B: Backend<Field = F2>>(&self, backend: &mut B) -> Result<()> {
+        backend.probe().and(Err(Error::Usage("it got its probe".into())))
+    }
+}
+
+#[test]
+fn no_probe_is_drawn_while_a_commitment_is_due() {
+    let (workload, progress) = (Workload::new(&F2, 1), Progress::default());
+    let (proved, verdict) = run_pair(
+        |link| prove(&Gf128, link, &mut Ideal::shares(&Gf128), &Hasty, &workload, &progress),
+        |link| verify(&Gf128, link, &mut Ideal::keys(&Gf128), &delta(&Gf128), &Hasty, &workload, &progress),
+    );
+    assert!(
+        [proved, verdict].iter().all(|result| matches!(result, Err(Error::Usage(m)) if m.contains("fewer")))
+    );
+}

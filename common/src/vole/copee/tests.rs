@@ -106,6 +106,8 @@ fn a_value_is_the_sum_of_whole_samples_and_no_block_serves_twice() {
         let (base, all, mut seeds) = (field.base(), blocks(1, 8), Secrets::zeroed(8));
         seeds.copy_from_slice(&all);
         let (mut seeds, mut first) = (Seeds::new(field, vec![1; 4], HANDSHAKE, seeds), 0);
+        let mut one = Zeroable::zeroed();
+        F::Base::accumulate_word(&mut one, 1, base.one());
         let sample = |stream: Prg, number: usize| {
             let mut blocks = vec![Block::ZERO; F::Base::SAMPLE_BLOCKS];
             stream.fill((number * blocks.len()) as u64, &mut blocks);
@@ -118,7 +120,7 @@ fn a_value_is_the_sum_of_whole_samples_and_no_block_serves_twice() {
                 let (digit, number) = (at / len, first + at % len);
                 let [a, b] =
                     [0, 1].map(|i| sample(Prg::new(all[2 * digit + i], seeds.nonce ^ digit as u64), number));
-                assert!(sum == base.add(a, b));
+                assert!(sum == base.mul(base.reduce(one), base.add(a, b)));
             }
             first += len;
         }

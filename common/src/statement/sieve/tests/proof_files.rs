@@ -142,6 +142,8 @@ fn files_of_version_1_still_verify_and_only_with_their_public_values() {
     ] {
         let mut case = every_plugin(modulus);
         assert_eq!(verdict(&case, file), Ok(()));
+        let demanding = ProofFile::open("test", file).unwrap().verify(&case.0, &Demands::new(None, None));
+        assert!(matches!(demanding, Err(Error::Rejected(m)) if m.contains("it needs 100")));
         let (digest, mut values) = (case.1.digest().0, case.1.to_bytes());
         values[0] ^= 1;
         case.1 = Public::from_bytes(&case.0, &mut &values[..]).unwrap();
