@@ -7,6 +7,7 @@ mod bristol;
 mod builder;
 mod circuit;
 mod example;
+mod fused;
 pub mod gadgets;
 mod gate_rows;
 mod instance;
@@ -19,6 +20,7 @@ mod schedule;
 mod sections;
 mod shape;
 mod sieve;
+mod slots;
 mod source;
 mod values;
 
@@ -191,7 +193,8 @@ impl Statement {
     pub fn working_bytes(&self, degree: usize) -> u64 {
         match &self.body {
             Body::Boolean(_, Function::Circuit(circuit)) => {
-                let planning = if degree > 1 { 64 * circuit.gates.len() as u64 } else { 0 };
+                let planning =
+                    if degree > 1 { 64 * circuit.gates.len() as u64 } else { circuit.fusing_bytes() };
                 planning + 32 * (circuit.slots * degree + circuit.inputs.len() + circuit.outputs.len()) as u64
             }
             Body::Boolean(..) => 0,
