@@ -12,7 +12,7 @@ clients/python/generate.sh "$stubs"
 PYTHONPATH+=:$stubs
 
 cd clients/python
-ruff check --config pyproject.toml . ../../deploy
-ruff format --config pyproject.toml --check . ../../deploy
-MYPYPATH=$stubs mypy . ../../deploy/lib
+ruff check --config pyproject.toml . ../../deploy ../../docs
+ruff format --config pyproject.toml --check . ../../deploy ../../docs
+MYPYPATH=$stubs mypy . ../../deploy/lib ../../docs/chart
 pytest
