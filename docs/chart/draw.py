@@ -47,9 +47,9 @@ def text(x: float, y: float, anchor: str, words: str) -> str:
 
 def draw(rows: list[Comparison]) -> str:
     height = TOP + ROW * len(rows) + 8
+    style = 'font-family="sans-serif" font-size="12"'
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}"'
-        ' font-family="sans-serif" font-size="12">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" {style}>',
         '<rect width="100%" height="100%" fill="white"/>',
         text(position(1) - 8, 20, "end", "← the peer is faster"),
         text(position(1) + 8, 20, "start", "Amalgam is faster →"),

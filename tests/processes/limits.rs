@@ -188,6 +188,8 @@ fn of_requests_to_the_daemons() {
     let jobs = Jobs::start(&folder, &format!("{at} --keep 0.5"));
     jobs.run(&format!("prove {AND} --idempotency-key {}", "k".repeat(257)))
         .expect(3, "longer than 256 bytes");
+    jobs.run(&format!("prove and.txt{}", " --witness and.witness.json".repeat(1025)))
+        .expect(3, "up to 1024 files");
     jobs.run(&format!("prove {AND} --degree 17")).expect(3, "a degree of at most 16");
     let id = jobs.submit(AND);
     eventually(|| jobs.run(&format!("job {id} --status")).stderr.contains("no such job").then_some(()));
