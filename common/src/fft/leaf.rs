@@ -4,7 +4,7 @@
 use super::run::Run;
 use super::steps::Step;
 use crate::field::Binary;
-use crate::field::binary::{Lanes, bulk};
+use crate::field::binary::{Factor, Lanes, bulk};
 use crate::simd::{MAX_LANES, Simd};
 
 const MOST_LOG: u32 = 6;
@@ -28,6 +28,15 @@ fn transposed<S: Simd, const N: usize>([a, b, c, d]: [Lanes<S, N>; MAX_LANES]) -
     [a, b, c, d]
 }
 
+/// What a layer's twiddles differ by, which is the same in every leaf because they are affine.
+#[derive(Clone, Copy)]
+struct Differences<S: Simd, const N: usize> {
+    /// From the first lane's.
+    of_lanes: Lanes<S, N>,
+    /// From a block to the next, by how many ones its number ends in.
+    onwards: [Factor<S, N>; MOST_LOG as usize],
+}
+
 /// Takes `steps`, which stay within leaves, on block `number`.
 #[inline(always)]
 pub(super) fn run<S: Simd, const N: usize>(
@@ -38,14 +47,16 @@ pub(super) fn run<S: Simd, const N: usize>(
     number: usize,
 ) {
     let (log, zero) = (log::<S>(values.len().ilog2()), Lanes::zero(simd));
-    let (mut room, mut differences) = ([zero; 1 << MOST_LOG], [zero; MOST_LOG as usize]);
+    let mut room = [zero; 1 << MOST_LOG];
     let (leaves, first) = (&mut room[..1 << log], number * (values.len() >> log));
-    // The twiddles of the lanes differ by the same in every block of a layer.
+    let mut differences = [Differences { of_lanes: zero, onwards: [Factor::new(zero); MOST_LOG as usize] }; MOST_LOG as usize];
     for layer in steps.iter().filter(|step| step.terms == 0).map(|step| step.layer) {
-        let difference = |lane: usize| {
-            run.twiddles.at(layer, (lane % S::LANES) << (log - layer - 1)) + run.twiddles.at(layer, 0)
-        };
-        differences[layer as usize] = Lanes::load(simd, &[0, 1, 2, 3].map(difference));
+        let (Differences { of_lanes, onwards }, bits) = (&mut differences[layer as usize], log - layer - 1);
+        let from_first = |block: usize| run.twiddles.at(layer, block) + run.twiddles.at(layer, 0);
+        *of_lanes = Lanes::load(simd, &[0, 1, 2, 3].map(|lane| from_first((lane % S::LANES) << bits)));
+        for (ones, difference) in onwards[..bits as usize].iter_mut().enumerate() {
+            *difference = Factor::splat(simd, from_first((2 << ones) - 1));
+        }
     }
     for (group, values) in values.chunks_exact_mut(S::LANES << log).enumerate() {
         for (i, out) in leaves.chunks_exact_mut(S::LANES).enumerate() {
@@ -58,7 +69,7 @@ pub(super) fn run<S: Simd, const N: usize>(
         for &step in steps {
             if step.terms == 0 {
                 let first = (first + group * S::LANES) << (log - step.layer - 1);
-                butterflies(simd, run, step.layer, leaves, (first, differences[step.layer as usize]));
+                butterflies(simd, run, step.layer, leaves, (first, &differences[step.layer as usize]));
             } else {
                 divide(step, leaves, run.undoes);
             }
@@ -92,14 +103,15 @@ fn butterflies<S: Simd, const N: usize>(
     run: Run<N>,
     layer: u32,
     leaves: &mut [Lanes<S, N>],
-    (first, differences): (usize, Lanes<S, N>),
+    (first, differences): (usize, &Differences<S, N>),
 ) {
+    let mut twiddle = Factor::new(Lanes::splat(simd, run.twiddles.at(layer, first)) + differences.of_lanes);
     for (i, block) in leaves.chunks_exact_mut(2 << layer).enumerate() {
-        let twiddle = Lanes::splat(simd, run.twiddles.at(layer, first + i)) + differences;
         let (low, high) = block.split_at_mut(1 << layer);
         for (low, high) in low.iter_mut().zip(high) {
             [*low, *high] = bulk::butterfly([*low, *high], twiddle, run.undoes);
         }
+        twiddle = twiddle + differences.onwards[i.trailing_ones() as usize];
     }
 }
 

@@ -1,6 +1,6 @@
 //! Arithmetic on slices of binary elements. Each goes as far as the shorter of its operands.
 
-use super::{Binary, Lanes, Sum};
+use super::{Binary, Factor, Lanes, Sum};
 use crate::simd::{Simd, kernel};
 
 /// The terms of a combination that are read side by side. The CPU fetches no more streams ahead.
@@ -78,7 +78,7 @@ kernel! {
     /// Multiplies each `run` elements by the next of `factors`.
     pub(crate) fn scale_runs<S, const N>(simd, out: &'a mut [Binary<N>], run: usize, factors: &'a [Binary<N>]) {
         for (out, &factor) in out.chunks_mut(run).zip(factors) {
-            let factor = Lanes::splat(simd, factor);
+            let factor = Factor::splat(simd, factor);
             for out in out.chunks_mut(S::LANES) {
                 (Lanes::load(simd, out) * factor).store(out);
             }
@@ -121,7 +121,7 @@ pub(crate) fn add_scaled<const N: usize>(out: &mut [Binary<N>], by: Binary<N>, f
 #[inline(always)]
 pub(crate) fn butterfly<S: Simd, const N: usize>(
     [low, high]: [Lanes<S, N>; 2],
-    twiddle: Lanes<S, N>,
+    twiddle: Factor<S, N>,
     undoes: bool,
 ) -> [Lanes<S, N>; 2] {
     if undoes {
@@ -143,7 +143,7 @@ pub(crate) fn butterflies_in<S: Simd, const N: usize>(
     if twiddle == Binary::default() {
         return add_in(simd, high, low);
     }
-    let twiddle = Lanes::splat(simd, twiddle);
+    let twiddle = Factor::splat(simd, twiddle);
     macro_rules! all {
         ($undoes:literal) => {{
             side_by_side!(S, mut low, mut high, {

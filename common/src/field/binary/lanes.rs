@@ -3,7 +3,7 @@
 use std::ops::{Add, Mul};
 
 use super::Binary;
-use crate::field::gf128::Products;
+use crate::field::gf128::{Products, times_x64};
 use crate::field::{Kernels, Words};
 use crate::simd::{Block, MAX_LANES, Simd};
 
@@ -154,6 +154,49 @@ impl<S: Simd, const N: usize> Mul for Lanes<S, N> {
         let mut sum = Sum::new(self.0);
         sum.add(self, other);
         sum.reduce()
+    }
+}
+
+/// Lanes that many others are multiplied by. In GF(2^128) they come with their product by `x^64`, which
+/// leaves one step of the reduction and one shuffle of three.
+#[derive(Clone, Copy)]
+pub(crate) struct Factor<S: Simd, const N: usize>(Lanes<S, N>, S::Vector);
+
+impl<S: Simd, const N: usize> Factor<S, N> {
+    #[inline(always)]
+    pub(crate) fn new(lanes: Lanes<S, N>) -> Self {
+        Self(lanes, times_x64(lanes.0, lanes.1[0]))
+    }
+
+    #[inline(always)]
+    pub(crate) fn splat(simd: S, element: Binary<N>) -> Self {
+        Self::new(Lanes::splat(simd, element))
+    }
+}
+
+impl<S: Simd, const N: usize> Add for Factor<S, N> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0, self.0.0.xor(self.1, other.1))
+    }
+}
+
+impl<S: Simd, const N: usize> Mul<Factor<S, N>> for Lanes<S, N> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, Factor(by, raised): Factor<S, N>) -> Self {
+        if N == 2 {
+            return self * by;
+        }
+        #[cfg(test)]
+        counted::note(1, S::LANES);
+        let (s, a, by) = (self.0, self.1[0], by.1[0]);
+        let low = s.xor(s.clmul::<0x00>(a, by), s.clmul::<0x01>(a, raised));
+        let high = s.xor(s.clmul::<0x10>(a, by), s.clmul::<0x11>(a, raised));
+        Self(s, [s.xor(low, times_x64(s, high)); N])
     }
 }
 

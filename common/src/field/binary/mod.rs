@@ -10,7 +10,7 @@ use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 
 #[cfg(test)]
 pub(crate) use lanes::counted;
-pub(crate) use lanes::{Lanes, Sum};
+pub(crate) use lanes::{Factor, Lanes, Sum};
 
 use super::engine::Clmul;
 use super::{Engine, Kernels, Words};

@@ -1,7 +1,7 @@
 //! The engine for the binary fields, at whichever level the CPU has. A pack is elements as they are.
 
 use super::{Constants, Engine, MOST_LANES, Sparse, plain};
-use crate::field::binary::{Lanes, Sum, bulk};
+use crate::field::binary::{Factor, Lanes, Sum, bulk};
 use crate::field::{Binary, Kernels, Words};
 use crate::simd::kernel;
 
@@ -29,7 +29,7 @@ kernel! {
 
 kernel! {
     fn fold<S, const N>(simd, out: &'a mut [Binary<N>], by: Binary<N>, from: &'a [Binary<N>]) {
-        let (by, mut from) = (Lanes::splat(simd, by), from.chunks(S::LANES));
+        let (by, mut from) = (Factor::splat(simd, by), from.chunks(S::LANES));
         for out in out.chunks_mut(S::LANES) {
             let first = Lanes::load(simd, from.next().unwrap_or_default());
             let [low, high] = first.unzip(Lanes::load(simd, from.next().unwrap_or_default()));

@@ -16,6 +16,13 @@ fn times_x(a: Block) -> Block {
     Block::from(a << 1) ^ (Block::new(OVERFLOW, 0) & Block::mask(a >> 127 == 1))
 }
 
+/// `a·x^64`, reduced.
+#[inline(always)]
+pub(super) fn times_x64<S: Simd>(s: S, a: S::Vector) -> S::Vector {
+    let raised = s.and(s.swap_halves(a), s.splat(Block::HIGH_HALF));
+    s.xor(raised, s.clmul::<0x01>(a, s.splat(Block::new(OVERFLOW, 0))))
+}
+
 /// A sum of products in each lane, not yet reduced, in Karatsuba's form:
 /// `low + (low + middle + high)·x^64 + high·x^128`.
 #[derive(Clone, Copy)]
@@ -41,14 +48,6 @@ impl<S: Simd> Products<S> {
         self.high = s.xor(self.high, s.clmul::<0x11>(a, b));
     }
 
-    /// `a·x^64`, reduced.
-    #[inline(always)]
-    fn times_x64(&self, a: S::Vector) -> S::Vector {
-        let s = self.simd;
-        let raised = s.and(s.swap_halves(a), s.splat(Block::HIGH_HALF));
-        s.xor(raised, s.clmul::<0x01>(a, s.splat(Block::new(OVERFLOW, 0))))
-    }
-
     /// The low 128 bits, and the high ones.
     #[inline(always)]
     pub(super) fn halves(&self) -> [S::Vector; 2] {
@@ -63,8 +62,8 @@ impl<S: Simd> Products<S> {
     #[inline(always)]
     pub(super) fn reduce(&self) -> S::Vector {
         let middle = self.simd.xor(self.middle, self.simd.xor(self.low, self.high));
-        let upper = self.simd.xor(middle, self.times_x64(self.high));
-        self.simd.xor(self.low, self.times_x64(upper))
+        let upper = self.simd.xor(middle, times_x64(self.simd, self.high));
+        self.simd.xor(self.low, times_x64(self.simd, upper))
     }
 
     /// The sum over all lanes, reduced.
