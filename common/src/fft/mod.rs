@@ -109,7 +109,7 @@ impl<const N: usize> Fft<N> {
             }
             Algorithm::Cantor => steps = steps::cantor(log),
             Algorithm::GaoMateer => steps = steps::gao_mateer(log),
-            Algorithm::Lch => steps = [steps::conversion(0, log), steps].concat(),
+            Algorithm::Lch => steps = steps::lch(log),
         }
         Ok(Self { log, scalings, steps, twiddles: Twiddles::new(layers, precomputation), workers })
     }

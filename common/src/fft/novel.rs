@@ -63,7 +63,7 @@ impl<'a> Transforms<'a> {
     /// To the novel basis, or from it.
     fn convert<const N: usize>(self, values: &mut [Binary<N>], undoes: bool) {
         let run = Run { twiddles: &Twiddles::of_coset(0, 0), undoes, workers: self.workers };
-        run.all(&steps::conversion(0, values.len().ilog2()), values);
+        run.all(&steps::conversion(values.len().ilog2()), values);
     }
 
     /// Turns the values on a coset into coefficients.

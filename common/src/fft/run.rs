@@ -3,8 +3,9 @@
 use super::leaf;
 use super::steps::Step;
 use super::twiddles::Twiddles;
-use crate::field::Binary;
 use crate::field::binary::bulk;
+use crate::field::{Binary, Words};
+use crate::secret::Secrets;
 use crate::simd::{Simd, kernel};
 use crate::workers::Workers;
 
@@ -13,6 +14,9 @@ const NEAR: usize = 1 << 14;
 
 /// Values below which work is not worth another thread.
 const SERIAL: usize = 1 << 12;
+
+/// The same for one division.
+const SHARED: usize = 8 * SERIAL;
 
 #[derive(Clone, Copy)]
 pub(super) struct Run<'a, const N: usize> {
@@ -55,6 +59,41 @@ fn stage<T>(block: &mut [T], is_top: bool) -> (&mut [T], &[T]) {
 }
 
 kernel! {
+    /// A division and then butterflies, in one pass over a long block. Once the quotient is complete, each
+    /// place of the remainder needs it only at lower places, so the pass goes from the top down.
+    fn divide_with_butterflies<S, const N>(simd, step: Step, block: &'a mut [Binary<N>], twiddle: Binary<N>, undoes: bool) {
+        let (half, each) = (block.len() / 2, NEAR / 4 / size_of::<Binary<N>>());
+        let (head, (low, high)) = (bulk::unaligned_len(block), block.split_at_mut(half));
+        if !undoes {
+            complete_quotient(simd, step, high);
+        }
+        let bounds = |part: usize| [part, part + 1].map(|part| (head + part * each).saturating_sub(each).min(half));
+        for turn in 0..=half / each {
+            let [start, end] = bounds(if undoes { turn } else { half / each - turn });
+            if !undoes {
+                add_shifted_in(simd, step, (&mut low[start..end], start), high);
+            }
+            bulk::butterflies_in(simd, [&mut low[start..end], &mut high[start..end]], twiddle, undoes);
+            if undoes {
+                add_shifted_in(simd, step, (&mut low[start..end], start), high);
+            }
+        }
+        if undoes {
+            complete_quotient(simd, step, high);
+        }
+    }
+}
+
+/// The part of a division that stays in the high half of its block.
+#[inline(always)]
+fn complete_quotient<S: Simd, const N: usize>(simd: S, step: Step, high: &mut [Binary<N>]) {
+    let (target, source) = high.split_at_mut(high.len() / 2);
+    for exponent in step.exponents() {
+        bulk::add_in(simd, target, &source[source.len() - exponent..]);
+    }
+}
+
+kernel! {
     /// All steps on block `number`, which fits the cache.
     fn near<S, const N>(simd, run: Run<'a, N>, steps: &'a [Step], values: &'a mut [Binary<N>], number: usize) {
         let (log, mut rest) = (values.len().ilog2(), steps);
@@ -94,12 +133,22 @@ impl<const N: usize> Run<'_, N> {
 
     fn block(self, steps: &[Step], values: &mut [Binary<N>], number: usize) {
         if size_of_val(values) <= NEAR {
-            return near(self, steps, values, number);
+            return self.aligned(steps, values, number);
         }
         let (half, is_worth) = (values.len() / 2, values.len() > SERIAL);
         let is_own = |step: &Step| 1 << step.layer == half;
-        for steps in steps.chunk_by(|a, b| !is_own(a) && !is_own(b)) {
+        // One pass for two steps goes in order, so it is not for blocks that threads share.
+        let is_alone = self.workers.count() == 1 || values.len() <= SHARED;
+        let are_paired = |a: &Step, b: &Step| {
+            let [division, butterflies] = if self.undoes { [b, a] } else { [a, b] };
+            is_alone && division.terms != 0 && butterflies.terms == 0
+        };
+        for steps in steps.chunk_by(|a, b| is_own(a) == is_own(b) && (!is_own(a) || are_paired(a, b))) {
             match *steps {
+                [a, b] if is_own(&a) => {
+                    let twiddle = self.twiddles.at(a.layer, number);
+                    divide_with_butterflies(if self.undoes { b } else { a }, values, twiddle, self.undoes);
+                }
                 [step] if is_own(&step) && step.terms != 0 => self.divide(step, values),
                 [step] if is_own(&step) => {
                     self.butterflies(values.split_at_mut(half).into(), self.twiddles.at(step.layer, number));
@@ -116,9 +165,22 @@ impl<const N: usize> Run<'_, N> {
         }
     }
 
+    /// Many steps repay a copy in which no vector straddles two lines of the cache.
+    fn aligned(self, steps: &[Step], values: &mut [Binary<N>], number: usize) {
+        if values.as_ptr().addr().is_multiple_of(64) || size_of_val(values) < NEAR || steps.len() < 8 {
+            return near(self, steps, values, number);
+        }
+        Secrets::with_scratch(NEAR / 8, |words| {
+            let copy = Binary::of_words_mut(words);
+            copy.copy_from_slice(values);
+            near(self, steps, copy, number);
+            values.copy_from_slice(copy);
+        });
+    }
+
     fn divide(self, step: Step, values: &mut [Binary<N>]) {
         let serial = Workers::default();
-        let workers = if values.len() > 8 * SERIAL { self.workers } else { &serial };
+        let workers = if values.len() > SHARED { self.workers } else { &serial };
         for is_top in [!self.undoes, self.undoes] {
             let (target, source) = stage(values, is_top);
             workers.each_chunk(target, NEAR / 2 / size_of::<Binary<N>>(), |start, target| {

@@ -53,11 +53,21 @@ pub(super) fn gao_mateer(log: u32) -> Vec<Step> {
     (0..log).flat_map(|round| taylor(round, log)).chain(butterflies(log)).collect()
 }
 
-/// From powers of `x` to the basis of Lin, Chung and Han, in O(n log n log log n) additions. The vanishing
-/// polynomial of `2^bits` points has only two terms where `bits` is a power of two, and splits the problem.
-pub(super) fn conversion(low: u32, high: u32) -> Vec<Step> {
-    let Some(bits) = (high - low).saturating_sub(1).checked_ilog2().map(|log| 1 << log) else {
-        return Vec::new();
-    };
-    [expansion(low, high, bits), conversion(low + bits, high), conversion(low, low + bits)].concat()
+/// From powers of `x` to the basis of Lin, Chung and Han, in O(n log n log log n) additions.
+pub(super) fn conversion(log: u32) -> Vec<Step> {
+    lch(log).into_iter().filter(|step| step.terms != 0).collect()
+}
+
+/// That conversion and the butterflies. Steps on different bits of a place commute, so the high bits have
+/// their butterflies first, and no block comes into the cache twice.
+pub(super) fn lch(log: u32) -> Vec<Step> {
+    /// The vanishing polynomial of `2^bits` points has only two terms where `bits` is a power of two, and
+    /// splits the problem.
+    fn of_bits(low: u32, high: u32) -> Vec<Step> {
+        let Some(bits) = (high - low).saturating_sub(1).checked_ilog2().map(|log| 1 << log) else {
+            return (low..high).map(Step::butterflies).collect();
+        };
+        [expansion(low, high, bits), of_bits(low + bits, high), of_bits(low, low + bits)].concat()
+    }
+    of_bits(0, log)
 }

@@ -6,7 +6,7 @@ use super::Digest;
 use super::merkle::LEAF;
 use crate::error::Result;
 use crate::secret::{SecretPages, Secrets};
-use crate::simd::sha256::{INITIAL_STATE, compress_two};
+use crate::simd::sha256::{INITIAL_STATE, TOGETHER, compress};
 use crate::workers::Workers;
 
 /// Leaves that one thread takes at a time.
@@ -35,9 +35,10 @@ impl Leaf {
     fn absorb(leaves: &mut [Self], first: usize, parts: &[Part]) {
         let (before, added) = (leaves[0].len as usize % 64, parts.iter().map(|part| part.2).sum::<usize>());
         let whole = (before + added) / 64;
-        let mut blocks = Secrets::<[u8; 64]>::zeroed(2 * (whole + 1));
-        for (start, pair) in (first..).step_by(2).zip(leaves.chunks_mut(2)) {
-            for ((share, leaf), blocks) in (start..).zip(&mut *pair).zip(blocks.chunks_mut(whole + 1)) {
+        let mut blocks = Secrets::<[u8; 64]>::zeroed(TOGETHER * (whole + 1));
+        let mut states = [INITIAL_STATE; TOGETHER];
+        for (start, group) in (first..).step_by(TOGETHER).zip(leaves.chunks_mut(TOGETHER)) {
+            for ((share, leaf), blocks) in (start..).zip(&*group).zip(blocks.chunks_mut(whole + 1)) {
                 blocks[0] = leaf.rest;
                 let mut free = &mut blocks.as_flattened_mut()[before..];
                 for &(bytes, stride, len) in parts {
@@ -45,11 +46,12 @@ impl Leaf {
                     (now, free) = free.split_at_mut(len);
                     now.copy_from_slice(&bytes[share * stride..][..len]);
                 }
-                (leaf.len, leaf.rest) = (leaf.len + added as u64, blocks[whole]);
+                states[share - start] = leaf.words;
             }
-            let ((one, other), mut spare) = (pair.split_at_mut(1), INITIAL_STATE);
-            let states = [&mut one[0].words, other.first_mut().map_or(&mut spare, |leaf| &mut leaf.words)];
-            compress_two(states, [&blocks[..whole], &blocks[whole + 1..][..whole]]);
+            compress(&mut states, &blocks, whole, group.len());
+            for ((leaf, &words), blocks) in group.iter_mut().zip(&states).zip(blocks.chunks(whole + 1)) {
+                *leaf = Self { words, len: leaf.len + added as u64, rest: blocks[whole] };
+            }
         }
     }
 }

@@ -1,5 +1,8 @@
-//! SHA-256's compression of two messages at once. One message leaves the CPU's SHA unit waiting for
-//! each result before it can start on the next.
+//! SHA-256's compression of several messages at once: sixteen in the lanes of AVX-512, or else two. One
+//! message leaves the CPU's SHA unit waiting for each result before it can start on the next.
+
+#[cfg(target_arch = "x86_64")]
+mod wide;
 
 /// The first 32 bits of the fraction of a root of each of the first primes.
 const fn fractions<const N: usize>(degree: u32) -> [u32; N] {
@@ -23,8 +26,28 @@ const fn fractions<const N: usize>(degree: u32) -> [u32; N] {
 pub(crate) const INITIAL_STATE: [u32; 8] = fractions(2);
 pub(crate) const ROUND_CONSTANTS: [u32; 64] = fractions(3);
 
+/// The number of messages that suits every CPU.
+pub(crate) const TOGETHER: usize = 16;
+
+/// Each state has an equal share of `blocks`, and absorbs the first `count` of them. Only the first `used`
+/// states are of use afterwards.
+pub(crate) fn compress(states: &mut [[u32; 8]; TOGETHER], blocks: &[[u8; 64]], count: usize, used: usize) {
+    let each = blocks.len() / TOGETHER;
+    #[cfg(target_arch = "x86_64")]
+    if let super::Level::Avx512(_) = super::Level::current()
+        && used > TOGETHER / 2
+    {
+        // SAFETY: that level has the features that it enables.
+        #[allow(unsafe_code)]
+        return unsafe { wide::compress(states, blocks, count) };
+    }
+    for (pair, blocks) in states.as_chunks_mut::<2>().0.iter_mut().zip(blocks.chunks(2 * each)).take(used.div_ceil(2)) {
+        compress_two(pair.each_mut(), [&blocks[..count], &blocks[each..][..count]]);
+    }
+}
+
 /// Absorbs as many blocks into one state as into the other.
-pub(crate) fn compress_two(states: [&mut [u32; 8]; 2], blocks: [&[[u8; 64]]; 2]) {
+fn compress_two(states: [&mut [u32; 8]; 2], blocks: [&[[u8; 64]]; 2]) {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("sha") && is_x86_feature_detected!("sse4.1") {
         // SAFETY: the CPU has the features that it enables.
