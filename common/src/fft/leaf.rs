@@ -49,7 +49,8 @@ pub(super) fn run<S: Simd, const N: usize>(
     let (log, zero) = (log::<S>(values.len().ilog2()), Lanes::zero(simd));
     let mut room = [zero; 1 << MOST_LOG];
     let (leaves, first) = (&mut room[..1 << log], number * (values.len() >> log));
-    let mut differences = [Differences { of_lanes: zero, onwards: [Factor::new(zero); MOST_LOG as usize] }; MOST_LOG as usize];
+    let mut differences =
+        [Differences { of_lanes: zero, onwards: [Factor::new(zero); MOST_LOG as usize] }; MOST_LOG as usize];
     for layer in steps.iter().filter(|step| step.terms == 0).map(|step| step.layer) {
         let (Differences { of_lanes, onwards }, bits) = (&mut differences[layer as usize], log - layer - 1);
         let from_first = |block: usize| run.twiddles.at(layer, block) + run.twiddles.at(layer, 0);

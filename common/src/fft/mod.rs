@@ -19,6 +19,7 @@
 //! All three algorithms end in the same butterflies, in place and in natural order. They differ in the
 //! additions that come before or between those.
 
+mod division;
 mod domain;
 mod leaf;
 pub(crate) mod novel;
@@ -38,9 +39,6 @@ use run::Run;
 use scaling::Scaling;
 use steps::Step;
 use twiddles::Twiddles;
-
-/// From this dimension on, LCH is faster than Cantor.
-const LCH_FROM: u32 = 12;
 
 /// How a transform is computed. All give the same values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,10 +78,10 @@ pub struct Fft<const N: usize> {
 impl<const N: usize> Fft<N> {
     /// The fastest for this domain.
     pub fn new(domain: &Domain<N>, workers: Workers) -> Result<Self> {
-        let (algorithm, precomputation) = match domain.log() {
-            _ if !domain.is_cantor => (Algorithm::GaoMateer, Precomputation::Full),
-            ..LCH_FROM => (Algorithm::Cantor, Precomputation::Table),
-            _ => (Algorithm::Lch, Precomputation::Table),
+        // Cantor has more additions than LCH, but takes one pass over memory for each layer.
+        let (algorithm, precomputation) = match domain.is_cantor {
+            true => (Algorithm::Cantor, Precomputation::Table),
+            false => (Algorithm::GaoMateer, Precomputation::Full),
         };
         Self::with(domain, algorithm, precomputation, workers)
     }

@@ -60,6 +60,27 @@ fn so_does_every_size_on_several_threads() {
 }
 
 #[test]
+fn the_values_may_start_anywhere_in_a_line_of_the_cache() {
+    let (coefficients, shift) = (scalars::<Binary128>(1, 1 << 12), scalars(2, 1)[0]);
+    for (algorithm, shift) in ALGORITHMS.into_iter().flat_map(|one| [(one, shift), (one, Binary::NOUGHT)]) {
+        let domain = Domain::cantor(12, shift).unwrap();
+        let fft = Fft::with(&domain, algorithm, Precomputation::Table, Workers::default()).unwrap();
+        let (mut expected, mut room) = (coefficients.clone(), vec![Binary::NOUGHT; (1 << 12) + 3]);
+        Level::Portable.force(|| fft.evaluate(&mut expected)).unwrap();
+        at_every_level(|| {
+            for start in 0..4 {
+                let values = &mut room[start..][..1 << 12];
+                values.copy_from_slice(&coefficients);
+                fft.evaluate(values).unwrap();
+                assert!(*values == expected);
+                fft.interpolate(values).unwrap();
+                assert!(*values == coefficients);
+            }
+        });
+    }
+}
+
+#[test]
 fn the_operations_are_those_of_the_papers_formulas() {
     let count = |domain: Result<Domain<1>>, algorithm| {
         let domain = domain.unwrap();

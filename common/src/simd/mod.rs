@@ -60,10 +60,6 @@ pub(crate) trait Simd: Copy {
         word
     }
 
-    /// Starts to bring the beginning of `item` into the cache.
-    #[inline(always)]
-    fn prefetch<T>(self, _item: &T) {}
-
     #[inline(always)]
     fn zero(self) -> Self::Vector {
         self.splat(Block::ZERO)
@@ -90,6 +86,15 @@ pub(crate) trait Simd: Copy {
     fn by_lane(self, lane: impl Fn(u64) -> Block) -> Self::Vector {
         self.load(&[lane(0), lane(1), lane(2), lane(3)])
     }
+}
+
+/// Starts to bring what lies `offset` items from `item` into the cache. There need be nothing there.
+#[inline(always)]
+pub(crate) fn prefetch<T>(item: &T, offset: isize) {
+    #[cfg(target_arch = "x86_64")]
+    x86::prefetch(std::ptr::from_ref(item).wrapping_offset(offset));
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (item, offset);
 }
 
 pub(crate) const MAX_LANES: usize = 4;

@@ -30,6 +30,12 @@ fn round_keys(key: Block) -> [Block; 11] {
     keys
 }
 
+#[inline(always)]
+pub(super) fn prefetch<T>(place: *const T) {
+    // SAFETY: every x86-64 CPU has the instruction, which reads nothing and never faults.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(place.cast()) }
+}
+
 /// Defines a method whose body uses the level's instructions.
 macro_rules! methods {
     ($(fn $name:ident$(<const $n:ident: $kind:ty>)?($($arg:ident: $type:ty),*) -> $output:ty $body:block)*) => {$(
@@ -119,12 +125,6 @@ macro_rules! level {
                 // SAFETY: the assembly is only a comment.
                 unsafe { asm!("/* {0:e} */", inout(reg) word, options(pure, nomem, nostack, preserves_flags)) };
                 word
-            }
-
-            #[inline(always)]
-            fn prefetch<T>(self, item: &T) {
-                // SAFETY: every x86-64 CPU has the instruction, which reads nothing.
-                unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast()) }
             }
 
             methods! {

@@ -12,6 +12,10 @@ use crate::error::Result;
 use crate::field::{Binary, Kernels, Table};
 use crate::rank1::{BitRows, Matrices, Weights};
 use crate::secret::Secrets;
+use crate::simd::prefetch;
+
+/// How many gates ahead a pass asks for. The CPU alone stops at the end of each page.
+const AHEAD: isize = 256;
 
 #[derive(Clone, Copy)]
 pub(crate) struct GateRows<'a> {
@@ -59,6 +63,7 @@ impl GateRows<'_> {
             }
         }
         for gate in &self.circuit.gates {
+            prefetch(gate, AHEAD);
             let (a, b) = (slots[gate.a as usize], slots[gate.b as usize]);
             if gate.is_and() {
                 slots[gate.result() as usize] = a & b;
@@ -92,6 +97,7 @@ impl<const N: usize> Matrices<Binary<N>> for GateRows<'_> {
             constant += b + if_set(expected, a);
         }
         for gate in self.circuit.gates.iter().rev() {
+            prefetch(gate, -AHEAD);
             let gathered = std::mem::take(&mut slots[gate.result() as usize]);
             let [mut a, mut b] = [gathered; 2];
             if gate.is_and() {

@@ -104,7 +104,7 @@ mod tests {
     fn leaves_that_grow_in_any_steps_have_the_hashes_of_whole_ones() {
         let (random, workers) = (blocks(1, 1 << 14), Workers::new(2.try_into().unwrap()).unwrap());
         let bytes: &[u8] = bytemuck::cast_slice(&random);
-        for (count, len) in (0..150).map(|len| (1 + len % 4, len)).chain([(601, 300)]) {
+        for (count, len) in (0..150).map(|len| (1 + len % 37, len)).chain([(601, 300)]) {
             let lens = [16, len, 32, 64];
             let parts = [0, 1, 2, 3].map(|i| &bytes[i..][..count * lens[i]]);
             let mut leaves = Leaves::new(parts[0], 16, &workers).unwrap();

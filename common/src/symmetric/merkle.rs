@@ -118,10 +118,14 @@ mod tests {
 
     #[test]
     fn leaves_of_any_length_have_the_same_hashes_when_made_together() {
-        for len in 0..200 {
-            let found = leaves(len % 19, len, |place, out| out.fill(place as u8));
-            assert!((0..len % 19).map(|place| leaf(&[], &vec![place as u8; len])).eq(found));
-        }
+        crate::testing::at_every_level(|| {
+            for len in 0..200 {
+                let content =
+                    |place: usize| (0..len).map(|i| (i * (2 * place + 1)) as u8).collect::<Vec<_>>();
+                let found = leaves(len % 37, len, |place, out| out.copy_from_slice(&content(place)));
+                assert!((0..len % 37).map(|place| leaf(&[], &content(place))).eq(found));
+            }
+        });
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Primal LPN with regular noise: the parameter sets, and the sparse public matrix.
 
-use crate::simd::{Block, Kernel, Level, STRIDE, Simd};
+use crate::simd::{Block, Kernel, Level, STRIDE, Simd, prefetch};
 use crate::symmetric::{Hasher, Keystream, Prg};
 
 /// Table entries summed in each row.
@@ -118,7 +118,7 @@ impl<T: Copy, A: Fn(&mut T, [&T; ROW_WEIGHT])> AddRows<'_, T, A> {
                 if const { size_of::<T>() > 16 } {
                     let next: &[Row; ROWS] = bytemuck::cast_ref(&halves[(turn + 1) % 2]);
                     for i in 0..ROW_WEIGHT {
-                        simd.prefetch(&table[pick(entry(simd, &next[at], i))]);
+                        prefetch(&table[pick(entry(simd, &next[at], i))], 0);
                     }
                 }
                 let mut entries = [&table[0]; ROW_WEIGHT];

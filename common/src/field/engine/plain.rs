@@ -5,9 +5,6 @@ use crate::field::Scalar;
 
 const LANES: usize = 2;
 
-/// Packs that stay in the cache while one lane after another is filled.
-const BLOCK: usize = 64;
-
 /// Unless it `DELAYS`, a dot product reduces each term. That is only for comparison.
 pub(crate) struct Plain<const DELAYS: bool>;
 
@@ -26,17 +23,17 @@ pub(super) fn load<F: Scalar, const LANES: usize>(
     lanes: [&[F]; MOST_LANES],
     stride: usize,
 ) {
-    for (first, packs) in
-        (0..).step_by(BLOCK).zip(F::of_words_mut(packs).as_chunks_mut::<LANES>().0.chunks_mut(BLOCK))
-    {
-        for (lane, from) in lanes[..LANES].iter().enumerate() {
-            for (i, pack) in (first..).zip(&mut *packs) {
-                match from.get(i * stride) {
-                    Some(&element) => pack[lane] = element,
-                    None => pack[lane] = F::NOUGHT,
-                }
-            }
-        }
+    let packs = F::of_words_mut(packs).as_chunks_mut::<LANES>().0;
+    // Lanes that are read side by side are fetched side by side.
+    let lanes: [_; LANES] = std::array::from_fn(|lane| lanes[lane]);
+    let shortest = lanes.iter().map(|lane| lane.len()).min().unwrap_or(0);
+    let (full, rest) = packs.split_at_mut(packs.len().min(shortest.div_ceil(stride.max(1))));
+    let cut = lanes.map(|lane| &lane[..shortest]);
+    for (i, pack) in full.iter_mut().enumerate() {
+        pack.iter_mut().zip(cut).for_each(|(element, lane)| *element = lane[i * stride]);
+    }
+    for (i, pack) in (full.len()..).zip(rest) {
+        pack.iter_mut().zip(lanes).for_each(|(element, lane)| *element = at(lane, i * stride));
     }
 }
 

@@ -41,7 +41,9 @@ pub(crate) fn compress(states: &mut [[u32; 8]; TOGETHER], blocks: &[[u8; 64]], c
         #[allow(unsafe_code)]
         return unsafe { wide::compress(states, blocks, count) };
     }
-    for (pair, blocks) in states.as_chunks_mut::<2>().0.iter_mut().zip(blocks.chunks(2 * each)).take(used.div_ceil(2)) {
+    for (pair, blocks) in
+        states.as_chunks_mut::<2>().0.iter_mut().zip(blocks.chunks(2 * each)).take(used.div_ceil(2))
+    {
         compress_two(pair.each_mut(), [&blocks[..count], &blocks[each..][..count]]);
     }
 }
