@@ -3,9 +3,12 @@
 use super::{Constants, Engine, MOST_LANES, Sparse, plain};
 use crate::field::binary::{Factor, Lanes, Sum, bulk};
 use crate::field::{Binary, Kernels, Words};
-use crate::simd::kernel;
+use crate::simd::{kernel, prefetch};
 
 const LANES: usize = 8;
+
+/// How many elements ahead a fold asks for.
+const AHEAD: isize = 128;
 
 pub(crate) struct Clmul;
 
@@ -31,7 +34,12 @@ kernel! {
     fn fold<S, const N>(simd, out: &'a mut [Binary<N>], by: Binary<N>, from: &'a [Binary<N>]) {
         let (by, mut from) = (Factor::splat(simd, by), from.chunks(S::LANES));
         for out in out.chunks_mut(S::LANES) {
-            let first = Lanes::load(simd, from.next().unwrap_or_default());
+            let first = from.next().unwrap_or_default();
+            if let Some(element) = first.first() {
+                prefetch(element, AHEAD);
+                prefetch(element, AHEAD + S::LANES as isize);
+            }
+            let first = Lanes::load(simd, first);
             let [low, high] = first.unzip(Lanes::load(simd, from.next().unwrap_or_default()));
             (low + (low + high) * by).store(out);
         }
