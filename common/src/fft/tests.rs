@@ -65,9 +65,10 @@ fn the_values_may_start_anywhere_in_a_line_of_the_cache() {
     for (algorithm, shift) in ALGORITHMS.into_iter().flat_map(|one| [(one, shift), (one, Binary::NOUGHT)]) {
         let domain = Domain::cantor(12, shift).unwrap();
         let fft = Fft::with(&domain, algorithm, Precomputation::Table, Workers::default()).unwrap();
-        let (mut expected, mut room) = (coefficients.clone(), vec![Binary::NOUGHT; (1 << 12) + 3]);
+        let mut expected = coefficients.clone();
         Level::Portable.force(|| fft.evaluate(&mut expected)).unwrap();
         at_every_level(|| {
+            let mut room = vec![Binary::NOUGHT; (1 << 12) + 3];
             for start in 0..4 {
                 let values = &mut room[start..][..1 << 12];
                 values.copy_from_slice(&coefficients);
