@@ -18,6 +18,8 @@ use crate::request::{Catalogue, Target};
 use crate::service::Service;
 use crate::worker::Crew;
 
+const MOST_PROOFS: usize = 1024;
+
 /// How to run a [`Daemon`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -35,7 +37,7 @@ pub struct DaemonOptions {
     pub no_small_values: bool,
     /// How the values of a Bristol circuit are read.
     pub order: BitOrder,
-    /// The most jobs that run at once.
+    /// The most jobs that run at once, from 1 to 1,024. Each has a thread.
     pub max_proofs: usize,
     /// The most jobs that wait. One more is refused.
     pub max_queue: usize,
@@ -92,6 +94,10 @@ pub struct Daemon {
 impl Daemon {
     /// Reads a folder of `statements` like a verifier's, and binds `address`.
     pub fn bind(address: &Address, statements: &Path, options: DaemonOptions) -> Result<Self> {
+        if !(1..=MOST_PROOFS).contains(&options.max_proofs) {
+            let count = options.max_proofs;
+            return Err(Error::Usage(format!("{count} proofs at once: it must be from 1 to {MOST_PROOFS}")));
+        }
         let named = read_folder(statements, options.order)?;
         if named.is_empty() {
             return Err(FileError::new(statements.display(), "the folder has no statements").into());

@@ -124,6 +124,7 @@ fn of_flags_and_proof_files() {
         (&*format!("prove {AND} --out p --context {}", "x".repeat(1025)), "longer than 1024 bytes"),
         (&format!("prove {AND} --verifier localhost:1 --degree 17"), "from 1 to 16"),
         (&format!("prove {AND} --out p --threads 1025"), "the limit is 1024"),
+        ("prover --statements . --listen 127.0.0.1:0 --max-proofs 1025", "from 1 to 1024"),
         (&format!("prove {R1CS} --out p --security 129"), "129 bits of security cannot be reached"),
         ("prove long.rel --out p", "more than 268435456 gates"),
         (
