@@ -93,11 +93,16 @@ pub(crate) fn run_on_channels<P: Send, V: Send>(
     prover: impl FnOnce(memory::MemoryChannel) -> P + Send,
     verifier: impl FnOnce(memory::MemoryChannel) -> V + Send,
 ) -> (P, V) {
-    let (near, far) = memory::pair();
-    std::thread::scope(|scope| {
-        let verifier = scope.spawn(|| verifier(far));
-        (prover(near), verifier.join().unwrap())
-    })
+    // Not generic, since a copy of the threads' code for each test and each field would slow the build.
+    fn side_by_side(here: Box<dyn FnOnce() + '_>, there: Box<dyn FnOnce() + Send + '_>) {
+        std::thread::scope(|scope| {
+            scope.spawn(there);
+            here();
+        });
+    }
+    let ((near, far), mut proved, mut verified) = (memory::pair(), None, None);
+    side_by_side(Box::new(|| proved = Some(prover(near))), Box::new(|| verified = Some(verifier(far))));
+    (proved.unwrap(), verified.unwrap())
 }
 
 /// As [`run_on_channels`], after a handshake.

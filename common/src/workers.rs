@@ -100,10 +100,9 @@ impl Workers {
     }
 
     fn map<R: Send>(&self, count: usize, job: &(dyn Fn(usize) -> R + Sync)) -> Vec<R> {
-        match &self.0 {
-            Some(pool) if count > 1 => pool.install(|| (0..count).into_par_iter().map(job).collect()),
-            _ => (0..count).map(job).collect(),
-        }
+        let mut results: Vec<_> = (0..count).map(|_| None).collect();
+        self.each(results.iter_mut().enumerate(), &|(i, result)| *result = Some(job(i)));
+        results.into_iter().flatten().collect()
     }
 }
 
