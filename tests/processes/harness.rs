@@ -131,11 +131,11 @@ pub fn metric(scrape: &str, name: &str) -> u64 {
 /// A scratch folder in which commands run. A command is one string, split at spaces.
 pub struct Folder {
     folder: TempDir,
-    is_capped: bool,
+    cap: Option<u32>,
 }
 
-/// A gibibyte of memory, and a minute of computing.
-const CAPS: &str = r#"ulimit -d 1048576 && ulimit -t 60 && exec "$0" "$@""#;
+/// `$0` gibibytes of memory, and as many minutes of computing.
+const CAPS: &str = r#"ulimit -d $(($0 << 20)) && ulimit -t $(($0 * 60)) && exec "$@""#;
 
 /// The arguments for the statement of [`Folder::with_and`], with its true witness.
 pub const AND: &str = "and.txt --public and.public.json --witness and.witness.json";
@@ -146,12 +146,17 @@ pub const R1CS: &str = "s.r1cs --witness s.wtns";
 
 impl Folder {
     pub fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), is_capped: false }
+        Self { folder: tempfile::tempdir().unwrap(), cap: None }
     }
 
     /// Has each command run under caps on its memory and its time.
     pub fn capped(self) -> Self {
-        Self { is_capped: true, ..self }
+        self.capped_at(1)
+    }
+
+    /// The caps are this many GiB, and as many minutes.
+    pub fn capped_at(self, cap: u32) -> Self {
+        Self { cap: Some(cap), ..self }
     }
 
     /// With the statement "I know `x` such that `x AND 0x3` is `0x1`", on two bits. The same
@@ -200,9 +205,9 @@ impl Folder {
     /// Leading `NAME=VALUE` words go to the environment, as in a shell. A `␣` is a space within a word.
     pub fn start(&self, words: &str) -> Running {
         let binary = std::env::var_os("AMALGAM_BINARY").unwrap_or(env!("CARGO_BIN_EXE_amalgam").into());
-        let mut command = Command::new(if self.is_capped { "sh".as_ref() } else { &*binary });
-        if self.is_capped {
-            command.args(["-c", CAPS]).arg(&binary);
+        let mut command = Command::new(if self.cap.is_some() { "sh".as_ref() } else { &*binary });
+        if let Some(cap) = self.cap {
+            command.args(["-c", CAPS, &cap.to_string()]).arg(&binary);
         }
         let mut words = words.split_whitespace().peekable();
         while let Some((name, value)) =
@@ -227,6 +232,14 @@ impl Folder {
     pub fn run_with_input(&self, words: &str, input: &[u8]) -> Ended {
         let mut running = self.start(words);
         running.child.stdin.as_mut().unwrap().write_all(input).unwrap();
+        running.wait()
+    }
+
+    /// For an input that is too long to hold. The command may stop reading it.
+    pub fn run_with_stream(&self, words: &str, mut parts: impl Iterator<Item = String>) -> Ended {
+        let mut running = self.start(words);
+        let mut stdin = running.child.stdin.take().unwrap();
+        let _ = parts.try_for_each(move |part| stdin.write_all(part.as_bytes()));
         running.wait()
     }
 

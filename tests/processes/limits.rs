@@ -1,6 +1,7 @@
 //! The limits of docs/limits.md: one step beyond each is refused by name, under caps on memory and time.
 
 use std::io::Write;
+use std::iter::once;
 use std::net::TcpStream;
 
 use amalgam::commit::{Brakedown, Code};
@@ -90,6 +91,40 @@ fn of_sieve_files() {
         (file(1, &format!("{}$0 <- <0>;", "$0,".repeat(1 << 20))), "the limit of 1048576 items"),
         (file(1, &format!("@call({});", "f".repeat(4097))), "the limit of 4096 characters"),
     ]);
+}
+
+/// `item` for each number from one million on, with a million in each part. `#` stands for the number.
+fn millions(parts: usize, item: &str) -> impl Iterator<Item = String> {
+    let (before, after) = item.split_once('#').unwrap();
+    let all = numbered(1_000_000, |i| format!("{before}#{i:06}{}", after.replace('#', &format!("#{i:06}"))));
+    let pieces: Vec<_> = all.split('#').map(String::from).collect();
+    (1..=parts).map(move |million| pieces.join(&million.to_string()))
+}
+
+#[test]
+#[ignore = "it takes gigabytes"]
+fn that_take_gigabytes_to_reach() {
+    let folder = Folder::with_and().capped_at(8);
+    let operands = " 0".repeat(2_000_000);
+    let lines = millions(269, " #").map(|results| format!("2000000 1000000{operands}{results} MAND\n"));
+    folder
+        .run_with_stream("inspect /dev/stdin", once("269 270000000\n1 1000000\n1 1\n".into()).chain(lines))
+        .expect(2, "more gates than the limit of 268435456");
+
+    let allocations = once(format!("{SIEVE} @type field 2; @begin")).chain(millions(68, " @new($#...$#);"));
+    folder.run_with_stream("inspect /dev/stdin", allocations).expect(2, "the limit of 67108864 allocations");
+
+    let signature = format!("@in: 0:1{}", ",0:1".repeat(1 << 16));
+    let start = once(format!("{SIEVE} @type field 2; @begin @function(f, {signature}) @end"));
+    let maps = (0..256).map(|i| format!(" @function(g{i}, {signature}) @plugin(iter_v0, map, f, 0, 1);"));
+    folder.run_with_stream("inspect /dev/stdin", start.chain(maps)).expect(2, "134217728 steps in all");
+
+    let verifier = folder.listen(&format!("{VERIFIER} --max-upload 2GB --max-memory 8GB"));
+    let padding = (" ".repeat(999) + "\n").repeat(1_000_000);
+    folder.write("other/long.txt", "1 3\n2 1 1\n1 1\n2 1 0 1 2 AND\n".to_owned() + &padding);
+    let at = format!("--verifier {}", verifier.address);
+    folder.run(&format!("register other/long.txt --any-public {at}")).expect(3, "files of up to 10^9 bytes");
+    folder.run(&format!("prove {AND} {at}")).expect(0, "accepted");
 }
 
 #[test]

@@ -311,3 +311,16 @@ fn contains(outer: Range, inner: Range) -> bool {
 fn scattered(range: Range) -> Result<()> {
     broken(format!("{range} is not within one allocation; `@new` makes one before its wires are set"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_scope_takes_no_step_beyond_its_limit() {
+        let mut scope = Scope { steps: Tape::pretending(1 << 32), ..Scope::new() };
+        scope.reserve(Range::one(0)).unwrap();
+        let error = scope.input(Action::Private, Range::one(1), 1).unwrap_err();
+        assert!(error.to_string().contains("the limit of 4294967296 steps"), "{error}");
+    }
+}

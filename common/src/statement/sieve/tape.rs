@@ -36,6 +36,12 @@ impl<T: NoUninit + CheckedBitPattern> Tape<T> {
         self.blocks * Self::BLOCK as u64 + self.tail.len() as u64
     }
 
+    /// One that counts as this long without the disk space, and cannot be read.
+    #[cfg(test)]
+    pub(super) fn pretending(len: u64) -> Self {
+        Self { blocks: len / Self::BLOCK as u64, ..Self::default() }
+    }
+
     #[inline(always)]
     pub(super) fn push(&mut self, item: T) -> Result<()> {
         self.tail.push(item);
